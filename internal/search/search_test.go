@@ -25,10 +25,10 @@ func (l *library) body(i int, buf *[]byte) []byte {
 }
 
 // find searches both ways, and fails unless they agree.
-func (l *library) find(t *testing.T, text string, limit int) []Hit {
+func (l *library) find(t *testing.T, text string) []Hit {
 	t.Helper()
-	hits := Find(l.docs, l.body, text, limit)
-	if indexed := NewIndex(l.docs, l.body).Find(text, limit); !slices.Equal(hits, indexed) {
+	hits := Find(l.docs, l.body, text, 0)
+	if indexed := NewIndex(l.docs, l.body).Find(text, 0); !slices.Equal(hits, indexed) {
 		t.Fatalf("%q: Find gives %v, the index %v", text, hits, indexed)
 	}
 	return hits
@@ -95,7 +95,7 @@ func TestMatching(t *testing.T) {
 		"lookingglass":           "",
 		"what is a zeppelin":     "",
 	} {
-		if got := l.names(l.find(t, query, 0)); got != want {
+		if got := l.names(l.find(t, query)); got != want {
 			t.Errorf("%q finds %q, want %q", query, got, want)
 		}
 	}
@@ -142,7 +142,7 @@ func TestRanking(t *testing.T) {
 			for _, d := range tt.docs {
 				l.add(d[0], d[1], d[2])
 			}
-			if got := l.names(l.find(t, tt.query, 0)); got != tt.want {
+			if got := l.names(l.find(t, tt.query)); got != tt.want {
 				t.Errorf("got %q, want %q", got, tt.want)
 			}
 		})
@@ -155,7 +155,7 @@ func TestMatchesFarApart(t *testing.T) {
 	for _, doc := range want {
 		l.bodies[doc] = "needle"
 	}
-	hits := l.find(t, "needle", 0)
+	hits := l.find(t, "needle")
 	if !slices.EqualFunc(hits, want, func(h Hit, doc int) bool { return h.Doc == doc }) {
 		t.Errorf("got %v, want documents %v", hits, want)
 	}
@@ -170,7 +170,7 @@ func TestLongQueryIsCut(t *testing.T) {
 	for i := range 10_000 {
 		fmt.Fprintf(&query, " w%d", i)
 	}
-	if got := l.names(l.find(t, query.String()+" last", 0)); got != "early" {
+	if got := l.names(l.find(t, query.String()+" last")); got != "early" {
 		t.Errorf("got %q, want only the match among the first words", got)
 	}
 }
@@ -195,7 +195,7 @@ func TestRandomLibraries(t *testing.T) {
 		}
 		for range 10 {
 			query := text(4)
-			all := l.find(t, query, 0)
+			all := l.find(t, query)
 			matched += len(all)
 			for i, h := range all {
 				if h.Score <= 0 || i > 0 && h.Score > all[i-1].Score {
@@ -220,6 +220,6 @@ func FuzzFindAgreesWithIndex(f *testing.F) {
 		var l library
 		l.add(name, description, body)
 		l.add(description, body, query)
-		l.find(t, query, 0)
+		l.find(t, query)
 	})
 }
