@@ -156,5 +156,8 @@ func (c *Config) find(path string) (*node, keyPath) {
 	if err != nil {
 		return nil, nil
 	}
+	if c.root.at(keys) == nil {
+		keys = respell(keys)
+	}
 	return c.root.at(keys), keys
 }

@@ -71,3 +71,5 @@ func readText(path string, limit int64) ([]byte, error) {
 	}
 	return text.Decode(raw)
 }
+
+func (f *file) document() json5.Document { return json5.Document{Text: f.text, Root: f.root} }

@@ -97,3 +97,9 @@ func cutBracketKey(s string) (key, rest string, ok bool) {
 	rest, ok = strings.CutPrefix(s[end:], "]")
 	return quoted.Text, rest, ok
 }
+
+// overlaps reports whether one path leads through the other.
+func (p keyPath) overlaps(other keyPath) bool {
+	shared := min(len(p), len(other))
+	return slices.Equal(p[:shared], other[:shared])
+}

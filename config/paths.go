@@ -82,7 +82,7 @@ func (c *Config) findHome() error {
 	return nil
 }
 
-// applyProfile treats --profile as OpenClaw does: as a default for two variables.
+// applyProfile moves the state, unless the environment names a place that is not just another profile's.
 func (c *Config) applyProfile(profile string) error {
 	if profile == "" {
 		return nil
@@ -90,9 +90,14 @@ func (c *Config) applyProfile(profile string) error {
 	if !validID(profile) {
 		return fmt.Errorf("%q is not a profile name; use letters, digits, _ and -", profile)
 	}
+	inherited := c.profileDir(c.env.get("OPENCLAW_PROFILE"))
 	c.env.set("OPENCLAW_PROFILE", profile)
-	if c.env.get("OPENCLAW_STATE_DIR") == "" {
-		c.env.set("OPENCLAW_STATE_DIR", c.profileDir(profile))
+	if state := c.ExpandPath(c.env.get("OPENCLAW_STATE_DIR")); state != "" && state != inherited {
+		return nil
+	}
+	c.env.set("OPENCLAW_STATE_DIR", c.profileDir(profile))
+	if c.ExpandPath(c.env.get("OPENCLAW_CONFIG_PATH")) == filepath.Join(inherited, "openclaw.json") {
+		c.env.set("OPENCLAW_CONFIG_PATH", "")
 	}
 	return nil
 }

@@ -1,0 +1,184 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/knack-skills/knack/internal/json5"
+)
+
+// fault is a reason why OpenClaw might refuse a config. Its message quotes no value, which could be a secret.
+type fault struct {
+	path    keyPath // the value that is wrong in itself; nil when values only clash
+	message string
+}
+
+func faults(root *node) []fault {
+	return append(settings().check(root, nil), clashes(root)...)
+}
+
+// check returns the faults of n under the form that suits it best.
+func (s shape) check(n *node, path keyPath) []fault {
+	var best []fault
+	for _, f := range s {
+		if !f.fits(n) {
+			continue
+		}
+		found := f.checkInside(n, path)
+		if len(found) == 0 {
+			return nil
+		}
+		// The source of a secret or provider says which form was meant.
+		source := n.child("source")
+		if best == nil || source != nil && f.members["source"] != nil && f.members["source"].check(source, nil) == nil {
+			best = found
+		}
+	}
+	if best == nil {
+		return []fault{{path, fmt.Sprintf("%s must be %s", path, s)}}
+	}
+	return best
+}
+
+func (f *form) checkInside(n *node, path keyPath) []fault {
+	if f.free {
+		return nil
+	}
+	var found []fault
+	for i, item := range n.items {
+		found = append(found, f.rest.check(item, path.with(strconv.Itoa(i)))...)
+	}
+	for _, key := range n.keys {
+		if s := f.child(key); s != nil {
+			found = append(found, s.check(n.members[key], path.with(key))...)
+		} else {
+			found = append(found, f.unknownKey(path, key))
+		}
+	}
+	for _, key := range f.required {
+		if n.members[key] == nil {
+			message := fmt.Sprintf("%s needs all of %s, but would lack %s", path, strings.Join(f.required, ", "), key)
+			found = append(found, fault{path.with(key), message})
+		}
+	}
+	return found
+}
+
+func (f *form) unknownKey(parent keyPath, key string) fault {
+	path := parent.with(key)
+	if f.pattern != nil {
+		return fault{path, fmt.Sprintf("%s: the name must be made of lower-case letters, digits, _ and -", path)}
+	}
+	advice, nearest := "if you are sure of it, use `openclaw config set` or edit the file", len(key)/3+1
+	for _, known := range slices.Sorted(maps.Keys(f.members)) {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(known)); distance < nearest {
+			advice, nearest = fmt.Sprintf("did you mean %s?", parent.with(known)), distance
+		}
+	}
+	return fault{path, fmt.Sprintf("%s is not a setting that knack knows, and one unknown key stops OpenClaw; %s", path, advice)}
+}
+
+// builtInProviders need no baseUrl or models.
+const builtInProviders = "anthropic openai google openrouter ollama xai mistral groq deepseek"
+
+// clashes finds values that OpenClaw accepts alone, but not as they stand together.
+func clashes(root *node) []fault {
+	var found []fault
+	report := func(format string, args ...any) { found = append(found, fault{message: fmt.Sprintf(format, args...)}) }
+
+	checkRoster(root.child("agents"), report)
+	scopes := []keyPath{nil, {"agents", "defaults"}}
+	for _, roster := range []keyPath{{"agents", "entries"}, {"agents", "list"}} {
+		scopes = append(scopes, root.children(roster)...)
+	}
+	for _, scope := range scopes {
+		checkTools(root, scope, report)
+	}
+	for _, path := range root.children(keyPath{"models", "providers"}) {
+		p := root.at(path)
+		if (p.child("baseUrl") == nil || p.child("models") == nil) && !slices.Contains(strings.Fields(builtInProviders), path[2]) {
+			report(`%s needs both baseUrl and models; set it whole, as in {baseUrl: "http://127.0.0.1:8080/v1", models: [{id: "m", name: "m"}]}`, path)
+		}
+	}
+	for _, path := range root.children(keyPath{"mcp", "servers"}) {
+		if server := root.at(path); server.child("transport").str() == "stdio" && server.child("command").str() == "" {
+			report("%s needs a command for the stdio transport", path)
+		}
+	}
+	return found
+}
+
+func checkRoster(agents *node, report func(string, ...any)) {
+	entries, marked := agents.children(keyPath{"entries"}), 0
+	for _, path := range entries {
+		if flag := agents.at(path).child("default"); flag != nil && flag.Bool {
+			marked++
+		}
+	}
+	explicit := agents.child("ownership").str() == "explicit"
+	switch {
+	case agents.child("list") != nil && agents.child("entries") != nil:
+		report("agents.list and agents.entries cannot both be set; use the one that the file has")
+	case marked > 1:
+		report("only one agent may have default: true")
+	case explicit && marked > 0:
+		report(`agents.ownership "explicit" cannot stand beside an agent with default: true; unset one of them`)
+	case explicit && len(entries) == 0 && agents.child("list") == nil:
+		report(`agents.ownership "explicit" needs at least one agent in agents.entries`)
+	case !explicit && marked == 0 && len(entries) > 1:
+		report(`several agents need a default; first set agents.entries.ID.default to true, or agents.ownership to "explicit"`)
+	}
+	system := normalizeID(agents.at(keyPath{"defaults", "systemAgent", "agentId"}).str())
+	if system != "" && agents.child("list") == nil && agents.child("entries").child(system) == nil && (len(entries) > 0 || system != "main") {
+		report("agents.defaults.systemAgent.agentId must name an agent in agents.entries")
+	}
+}
+
+// checkTools checks the tools and sandbox of the whole config, or of one agent.
+func checkTools(root *node, scope keyPath, report func(string, ...any)) {
+	tools := scope.with("tools")
+	if exec := root.at(tools).child("exec"); exec.child("mode") != nil && (exec.child("security") != nil || exec.child("ask") != nil) {
+		report("%s cannot have mode beside the older security or ask; unset one side", tools.with("exec"))
+	}
+	for _, filter := range []keyPath{tools, tools.with("sandbox").with("tools")} {
+		if len(root.children(filter.with("allow"))) > 0 && len(root.children(filter.with("alsoAllow"))) > 0 {
+			report("%s cannot have both allow and alsoAllow", filter)
+		}
+	}
+	docker := scope.with("sandbox").with("docker")
+	if network := strings.ToLower(strings.TrimSpace(root.at(docker).child("network").str())); network == "host" || strings.HasPrefix(network, "container:") {
+		report(`%s must not join another network stack; use "none" or "bridge"`, docker.with("network"))
+	}
+	if cpus := root.at(docker).child("cpus"); cpus != nil && cpus.Kind == json5.Number && cpus.Number == 0 {
+		report("%s must be above 0", docker.with("cpus"))
+	}
+}
+
+// children returns the paths of the members or items under path.
+func (n *node) children(path keyPath) []keyPath {
+	parent := n.at(path)
+	if parent == nil {
+		return nil
+	}
+	var paths []keyPath
+	for _, key := range parent.keys {
+		paths = append(paths, path.with(key))
+	}
+	for i := range parent.items {
+		paths = append(paths, path.with(strconv.Itoa(i)))
+	}
+	return paths
+}
+
+// str returns the text of a string, and "" for anything else or nothing.
+func (n *node) str() string {
+	if n == nil {
+		return ""
+	}
+	return n.text
+}

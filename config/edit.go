@@ -1,0 +1,229 @@
+package config
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/knack-skills/knack/internal/json5"
+)
+
+// ErrNotSet is returned for a change that unsets what is not there.
+var ErrNotSet = errors.New("not set")
+
+// Result says what an edit did.
+type Result struct {
+	Paths []string // of the changes, as they were written
+	Files []string // those that changed; none if all was already so
+}
+
+// Edit makes the changes, or none of them if one is refused.
+//
+// A value is written in the file that holds it, included files too, and every
+// other byte stays. Edits take a lock, so those made at once all survive. Each
+// file is replaced atomically and keeps its mode, and its last ten versions are
+// kept in config-history under [Paths].Data.
+//
+// A change is refused if it leaves a key, a type or a combination that OpenClaw
+// is not known to accept. Faults that were there before do not stand in the way.
+func Edit(ctx context.Context, opts Options, changes ...Change) (Result, error) {
+	// A first try without the lock leaves no trace of an edit that is refused or needless.
+	e, err := plan(opts, changes)
+	if err != nil || len(e.edited) == 0 {
+		return e.result(), err
+	}
+	unlock, err := lock(ctx, e.config.Paths)
+	if err != nil {
+		return Result{}, err
+	}
+	defer unlock()
+	if e, err = plan(opts, changes); err != nil {
+		return Result{}, err
+	}
+	for _, f := range e.edited {
+		if err := f.save(e.config.Paths); err != nil {
+			return Result{}, fmt.Errorf("write %s: %w", f.path, err)
+		}
+	}
+	return e.result(), nil
+}
+
+// Preview returns what [Edit] would, and writes nothing.
+func Preview(opts Options, changes ...Change) (Result, error) {
+	e, err := plan(opts, changes)
+	return e.result(), err
+}
+
+// editor changes files in memory.
+type editor struct {
+	*reader
+	root    *node // as the files now read, with variables not filled in
+	paths   []string
+	written []keyPath
+	edited  []*file
+}
+
+func (e *editor) result() Result {
+	if e == nil {
+		return Result{}
+	}
+	r := Result{Paths: e.paths}
+	for _, f := range e.edited {
+		r.Files = append(r.Files, f.path)
+	}
+	return r
+}
+
+func plan(opts Options, changes []Change) (*editor, error) {
+	c, err := locate(opts)
+	if err != nil {
+		return nil, err
+	}
+	e := &editor{reader: newReader(c)}
+	before, err := e.faults()
+	if err != nil {
+		return nil, err
+	}
+	known := map[string]bool{}
+	for _, f := range before {
+		known[f.message] = true
+	}
+	if e.root, err = e.tree(); err != nil {
+		return nil, err
+	}
+	for _, change := range changes {
+		if err := e.apply(change); err != nil {
+			return nil, err
+		}
+	}
+	after, err := e.faults()
+	if err != nil {
+		return nil, err
+	}
+	// Removing an item renumbers the faults of the items after it, but adds none.
+	renumbered := len(e.written) == 0 && len(after) <= len(before) && slices.ContainsFunc(changes, Change.removesItem)
+	for _, f := range after {
+		if !known[f.message] && !renumbered || f.path != nil && slices.ContainsFunc(e.written, f.path.overlaps) {
+			return nil, errors.New(f.message)
+		}
+	}
+	return e, nil
+}
+
+// faults checks the files as OpenClaw would read them.
+func (e *editor) faults() ([]fault, error) {
+	root, err := e.tree()
+	if err != nil {
+		return nil, err
+	}
+	e.config.root = root
+	_ = e.config.addConfigVars() // a wrong type there is one of the faults
+	e.config.substitute(root, nil)
+	return faults(root), nil
+}
+
+func (e *editor) apply(change Change) error {
+	path, err := parsePath(change.Path)
+	if err != nil {
+		return err
+	}
+	if len(path) == 0 {
+		return errors.New("the path is empty; name a setting such as skills.load.watch")
+	}
+	if !change.Unset || e.root.at(path) == nil {
+		path = respell(path)
+	}
+	e.paths = append(e.paths, path.String())
+	if change.Unset {
+		return e.unset(path)
+	}
+	value, err := change.parse(path)
+	if err != nil {
+		return err
+	}
+	if change.Merge {
+		return e.merge(path, value)
+	}
+	return e.set(path, value)
+}
+
+func (e *editor) merge(path keyPath, value *json5.Node) error {
+	if old := e.root.at(path); old == nil || old.Kind != json5.Object || value.Kind != json5.Object {
+		return e.set(path, value)
+	}
+	for _, m := range value.Members {
+		if err := e.merge(path.with(m.Key), m.Value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *editor) set(path keyPath, value *json5.Node) error {
+	e.written = append(e.written, path)
+	if e.holds(path, value) {
+		return nil
+	}
+	n, depth := e.root, 0
+	for ; depth < len(path) && n.child(path[depth]) != nil; depth++ {
+		n = n.child(path[depth])
+	}
+	var text []byte
+	switch doc := n.file.document(); {
+	case depth == len(path) && len(n.others) > 0 && (n.Kind == json5.Object || n.Kind == json5.Array):
+		return n.scattered(path)
+	case depth == len(path), n.Kind == json5.Null:
+		text = doc.Replace(n.Node, nest(path, depth, value))
+	case n.Kind == json5.Object, n.Kind == json5.Array && path[depth] == fmt.Sprint(len(n.items)):
+		text = doc.Append(n.Node, path[depth], nest(path, depth+1, value))
+	case n.Kind == json5.Array:
+		return fmt.Errorf("cannot set %s: the next item of that list is [%d]", path, len(n.items))
+	default:
+		return fmt.Errorf("cannot set %s: %s is %s; set that as a whole", path, path[:depth], n.Kind)
+	}
+	if err := e.rewrite(n.file, text); err != nil {
+		return err
+	}
+	if !e.holds(path, value) {
+		return n.scattered(path)
+	}
+	return nil
+}
+
+func (e *editor) holds(path keyPath, value *json5.Node) bool {
+	n := e.root.at(path)
+	return n != nil && reflect.DeepEqual(n.plain(), value.Value())
+}
+
+func (n *node) scattered(path keyPath) error {
+	return n.errorf("%s is merged from several files by %s; set its parts one by one, or unset it first", path, includeKey)
+}
+
+func (e *editor) unset(path keyPath) error {
+	n := e.root.at(path)
+	if n == nil {
+		return fmt.Errorf("%s is %w", path, ErrNotSet)
+	}
+	// Taking a member out may uncover one that it overrode.
+	for ; n != nil; n = e.root.at(path) {
+		sites := slices.Concat(n.mounts, []site{n.site}, n.others)
+		s := sites[slices.IndexFunc(sites, func(s site) bool { return s.parent != nil })]
+		if err := e.rewrite(s.file, s.file.document().Remove(s.parent, s.Node)); err != nil || s.parent.Kind == json5.Array {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *editor) rewrite(f *file, text []byte) (err error) {
+	if err := f.setText(text); err != nil {
+		return err
+	}
+	if !slices.Contains(e.edited, f) {
+		e.edited = append(e.edited, f)
+	}
+	e.root, err = e.tree()
+	return err
+}
