@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -40,4 +41,21 @@ func FuzzLine(f *testing.F) {
 			t.Errorf("Line(%q) = %q", in, got)
 		}
 	})
+}
+
+func TestSortMatchesLocaleCompare(t *testing.T) {
+	want := strings.Fields("_meta.json a_b.md a-b.md a.md A.md a/b.md a10.md a2.md ab.md B.md é f skill-card.md SKILL.md 中")
+	got := slices.Sorted(slices.Values(want))
+	Sort(got, func(s string) string { return s })
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestArg(t *testing.T) {
+	for in, want := range map[string]string{"my-skill": "my-skill", "a b": "'a b'", "$(x)'": `'$(x)'\'''`, "": "''"} {
+		if got := Arg(in); got != want {
+			t.Errorf("Arg(%q) = %s, want %s", in, got, want)
+		}
+	}
 }

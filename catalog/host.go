@@ -1,0 +1,67 @@
+package catalog
+
+import (
+	"cmp"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/knack-skills/knack/config"
+)
+
+// A Host is the machine that gates are checked against.
+type Host struct {
+	// OS is "linux", "darwin" or "win32".
+	OS string
+	// LookPath returns where a program is, or "" if it is missing.
+	LookPath func(name string) string
+}
+
+// LocalHost describes this machine, with the PATH that cfg sees.
+func LocalHost(cfg *config.Config) Host {
+	if runtime.GOOS == "windows" {
+		return newHost("win32", getenv(cfg, "PATH"), getenv(cfg, "PATHEXT"))
+	}
+	return newHost(runtime.GOOS, getenv(cfg, "PATH"), "")
+}
+
+func newHost(os, path, pathExt string) Host {
+	// A relative entry would make the answer depend on the working folder.
+	dirs := slices.DeleteFunc(filepath.SplitList(path), func(dir string) bool { return !filepath.IsAbs(dir) })
+	return Host{OS: os, LookPath: func(name string) string {
+		files := []string{name}
+		if os == "win32" {
+			files = withExtensions(name, pathExt)
+		}
+		search := dirs
+		if filepath.IsAbs(name) {
+			search = []string{""}
+		} else if strings.ContainsAny(name, `/\`) {
+			return ""
+		}
+		for _, dir := range search {
+			for _, file := range files {
+				if path := filepath.Join(dir, file); isProgram(path) {
+					return path
+				}
+			}
+		}
+		return ""
+	}}
+}
+
+// withExtensions lists the files that Windows would run for name.
+func withExtensions(name, pathExt string) []string {
+	var files []string
+	for ext := range strings.SplitSeq(strings.ToLower(cmp.Or(pathExt, ".COM;.EXE;.BAT;.CMD")), ";") {
+		if ext == "" {
+			continue
+		}
+		if strings.HasSuffix(strings.ToLower(name), ext) {
+			return []string{name}
+		}
+		files = append(files, name+ext)
+	}
+	return files
+}

@@ -1,0 +1,82 @@
+// Package cli is knack's command line. Commands parse flags, call the library
+// and print; building the tree opens no file.
+package cli
+
+import (
+	"context"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/config"
+)
+
+// app is what every command shares: the streams, the common flags and the
+// lazily loaded configuration.
+type app struct {
+	stdout, stderr *stream
+
+	profile string // --profile
+	agent   string // --agent
+	json    bool   // --json
+
+	config func() (*config.Config, error)
+}
+
+// Main runs the command in os.Args and returns its exit code.
+func Main() int {
+	a := &app{stdout: newStream(os.Stdout), stderr: newStream(os.Stderr)}
+	a.config = sync.OnceValues(func() (*config.Config, error) { return config.Load(a.configOptions()) })
+
+	cmd, err := a.root().ExecuteContextC(context.Background())
+	if err == nil {
+		err = a.stdout.Flush()
+	}
+	code := a.exitCode(cmd, os.Args[1:], err)
+	_ = a.stdout.Flush() // a failure here has nowhere left to go
+	return code
+}
+
+func (a *app) root() *cobra.Command {
+	root := group("knack", "Load, explain and offer agent skills", a.skills(), a.configCommand())
+	root.Example = `  knack skills check
+  knack skills why my-skill`
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.PersistentFlags().StringVar(&a.profile, "profile", "", "use the state folder ~/.openclaw-`name`")
+	root.PersistentFlags().BoolFunc("no-color", "print no colours", func(string) error {
+		a.stdout.color, a.stderr.color = false, false
+		return nil
+	})
+	return root
+}
+
+// group makes a command that only holds others.
+func group(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short,
+		Args: noSubcommand,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+
+		SuggestionsMinimumDistance: 2,
+	}
+	cmd.AddCommand(children...)
+	return cmd
+}
+
+func (a *app) configOptions() config.Options {
+	return config.Options{Profile: a.profile}
+}
+
+// snapshot loads the skills of the chosen agent.
+func (a *app) snapshot() (*catalog.Snapshot, error) {
+	cfg, err := a.config()
+	if err != nil {
+		return nil, err
+	}
+	return catalog.Load(cfg, catalog.Options{Agent: a.agent})
+}

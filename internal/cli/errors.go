@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/text"
+)
+
+// exitStatus ends a command that has already printed its result.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// usageError is a mistake in the command line itself.
+type usageError struct{ error }
+
+// hinter is an error that knows the next step.
+type hinter interface {
+	error
+	Hint() string
+}
+
+type hintedError struct {
+	error
+	hint string
+}
+
+func (e hintedError) Hint() string  { return e.hint }
+func (e hintedError) Unwrap() error { return e.error }
+
+// withHint adds the next step to err.
+func withHint(err error, format string, args ...any) error {
+	return hintedError{err, fmt.Sprintf(format, args...)}
+}
+
+// failure is the JSON document of a failed command.
+type failure struct {
+	OK    bool `json:"ok"`
+	Error struct {
+		Type    string `json:"type"`
+		Message string `json:"message"`
+		Hint    string `json:"hint,omitempty"`
+	} `json:"error"`
+	Skill string `json:"skill,omitempty"`
+}
+
+// exitCode reports err and picks the exit code. It is the only place that does.
+func (a *app) exitCode(cmd *cobra.Command, args []string, err error) int {
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	var doc failure
+	doc.Error.Type, doc.Error.Message = "cli_error", text.Block(err.Error())
+	if h, ok := errors.AsType[hinter](err); ok {
+		doc.Error.Hint = text.Block(h.Hint())
+	} else if _, ok := errors.AsType[usageError](err); ok {
+		doc.Error.Hint = fmt.Sprintf("see `%s --help`", cmd.CommandPath())
+	}
+	if missing, ok := errors.AsType[*catalog.NotFoundError](err); ok {
+		doc.Skill = missing.Name
+	}
+	if a.json || asksForJSON(args) {
+		_ = a.printJSON(doc) // stderr tells the same below
+	}
+	_ = a.stdout.Flush()
+	a.stderr.printf("%s %s\n", a.stderr.paint(red, "knack:"), doc.Error.Message)
+	if doc.Error.Hint != "" {
+		a.stderr.printf("hint: %s\n", doc.Error.Hint)
+	}
+	return 1
+}
+
+// asksForJSON finds --json in a command line that failed before it was parsed.
+func asksForJSON(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	return slices.Contains(args, "--json")
+}
+
+// wantArgs checks the number of arguments; a negative most allows any number.
+func wantArgs(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usageError{fmt.Errorf("missing argument: %s", strings.TrimSuffix(cmd.UseLine(), " [flags]"))}
+		case most >= 0 && len(args) > most:
+			return usageError{fmt.Errorf("unexpected argument %q", args[most])}
+		}
+		return nil
+	}
+}
+
+func noSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	err := fmt.Errorf("unknown command %q for %q", args[0], cmd.CommandPath())
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return withHint(err, "did you mean %s?", strings.Join(near, " or "))
+	}
+	return usageError{err}
+}

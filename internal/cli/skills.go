@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knack-skills/knack/internal/text"
+)
+
+func (a *app) skills() *cobra.Command {
+	cmd := group("skills", "List, explain and manage skills",
+		a.skillsList(), a.skillsInfo(), a.skillsCheck(), a.skillsWhy(), a.skillsPrompt(), a.skillsFind(),
+		a.skillsNew(), a.skillsValidate(), a.skillsEnable(), a.skillsDisable(),
+	)
+	cmd.Example = "  knack skills check --agent writer"
+	cmd.RunE = func(*cobra.Command, []string) error { return a.runList(listOptions{}) }
+	cmd.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document")
+	cmd.PersistentFlags().StringVar(&a.agent, "agent", "", "the agent's `id` (default: by working folder, else the default agent)")
+	_ = cmd.RegisterFlagCompletionFunc("agent", a.completeAgents) // fails only for an unknown flag
+	return cmd
+}
+
+// completeSkills completes a command's first argument with skill names.
+func (a *app) completeSkills(_ *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	snap, err := a.snapshot()
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	var names []string
+	for _, e := range snap.Skills {
+		// Completion scripts hand names to the shell, so only plain ones are offered.
+		if strings.HasPrefix(e.Name, prefix) && text.IsWord(e.Name) {
+			names = append(names, cobra.CompletionWithDesc(e.Name, string(e.State())))
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) completeAgents(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	cfg, err := a.config()
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	var ids []string
+	for _, agent := range cfg.Agents() {
+		ids = append(ids, agent.ID)
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}
