@@ -37,8 +37,7 @@ func PluginSkillDirs(in PluginInput) (dirs []string, problems []Problem) {
 	s := search{taken: map[string]bool{}}
 	s.all(in, policy.loadPaths)
 
-	// Of two skills with one name, that of the plugin whose id sorts first wins.
-	slices.SortFunc(s.plugins, func(a, b *plugin) int { return cmp.Compare(a.id, b.id) })
+	slices.SortStableFunc(s.plugins, func(a, b *plugin) int { return cmp.Compare(a.origin, b.origin) })
 	for _, p := range s.plugins {
 		if len(p.skills) == 0 || !policy.activates(p) {
 			continue

@@ -12,13 +12,14 @@ import (
 	"time"
 )
 
-// origin is where a plugin was found, as far as that decides whether it is on by default.
+// origin is where a plugin was found. Of two plugins' skills with one name, the lower origin wins.
 type origin int
 
 const (
-	fromUser origin = iota
-	fromPackage
+	fromConfig origin = iota
 	fromWorkspace
+	fromPackage
+	fromState
 )
 
 // search collects plugins. The first with an id hides later ones, enabled or not.
@@ -37,21 +38,21 @@ func (s *search) all(in PluginInput, loadPaths []string) {
 		s.npmProject(project)
 	}
 	for _, clone := range newestFirst(join(in.State, "git")) {
-		s.add(filepath.Join(clone, "repo"), fromUser)
+		s.add(filepath.Join(clone, "repo"), fromState)
 	}
 	if !s.folder(join(in.Package, "dist", "extensions"), fromPackage) {
 		s.folder(join(in.Package, "extensions"), fromPackage) // older releases
 	}
 	s.folder(join(in.Workspace, ".openclaw", "extensions"), fromWorkspace)
-	s.folder(join(in.State, "extensions"), fromUser)
+	s.folder(join(in.State, "extensions"), fromState)
 }
 
 // configured searches an item of plugins.load.paths: a plugin, its entry file, or a folder of plugins.
 func (s *search) configured(path string) {
 	switch {
 	case isFile(path):
-		s.add(filepath.Dir(path), fromUser)
-	case !s.add(path, fromUser) && !s.folder(path, fromUser):
+		s.add(filepath.Dir(path), fromConfig)
+	case !s.add(path, fromConfig) && !s.folder(path, fromConfig):
 		s.report(path, "plugins.load.paths names a path that cannot be read", "correct the path or remove it from the list")
 	}
 }
@@ -69,7 +70,7 @@ func (s *search) npmProject(project string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(dependencies)) {
 		if filepath.IsLocal(name) {
-			s.add(filepath.Join(project, "node_modules", name), fromUser, retired...)
+			s.add(filepath.Join(project, "node_modules", name), fromState, retired...)
 		}
 	}
 }

@@ -1,0 +1,138 @@
+// Bench measures knack beside the tools that it replaces, and prints Markdown tables.
+//
+//	go run ./internal/bench -corpus DIR [-peers DIR] [suite...]
+//
+// The corpus is any folder of real skills. The peers are what scripts/install-peers installs;
+// without them, OpenClaw is left out. With no suite named, all run. It needs Linux or macOS.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// suites has one entry for each suite_*.go.
+var suites = map[string]func(context.Context, *bench) error{
+	"corpus": corpusSuite,
+	"read":   readSuite,
+}
+
+// bench is what the suites share.
+type bench struct {
+	corpus []corpusFile
+	sizes  []int // of the homes, in skills
+	runs   int   // timed, of each command
+
+	peers   string // empty if there are none
+	module  string // this module's root
+	knack   string // the binary under test
+	scratch string // removed at the end
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	var err error
+	if len(os.Args) > 2 && os.Args[1] == stopwatchArg {
+		err = stopwatch(os.Args[2:])
+	} else {
+		err = run(ctx)
+	}
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) (err error) {
+	var b bench
+	corpus := flag.String("corpus", "", "`folder` of real skills (required)")
+	sizes := flag.String("sizes", "50,2000,20000", "`numbers` of skills to time")
+	flag.StringVar(&b.peers, "peers", os.Getenv("KNACK_PEERS"), "`folder` that scripts/install-peers filled")
+	flag.IntVar(&b.runs, "runs", 9, "timed runs of each command")
+	flag.Parse()
+
+	known := slices.Sorted(maps.Keys(suites))
+	names := flag.Args()
+	if len(names) == 0 {
+		names = known
+	}
+	for _, name := range names {
+		if suites[name] == nil {
+			return fmt.Errorf("no suite %q: put flags first, then any of %s", name, strings.Join(known, ", "))
+		}
+	}
+	for field := range strings.SplitSeq(*sizes, ",") {
+		size, err := strconv.Atoi(strings.TrimSpace(field))
+		if err != nil || size < 1 {
+			return fmt.Errorf("-sizes: %q is not a positive number", field)
+		}
+		b.sizes = append(b.sizes, size)
+	}
+	if b.runs < 1 {
+		return errors.New("-runs must be at least 1")
+	}
+	if *corpus == "" {
+		return errors.New("name a folder of real skills with -corpus")
+	}
+	if b.corpus, err = readCorpus(*corpus); err != nil {
+		return err
+	}
+	if b.peers != "" {
+		if b.peers, err = filepath.Abs(b.peers); err != nil {
+			return err
+		}
+	}
+	if b.scratch, err = os.MkdirTemp("", "knack-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	if err := b.build(ctx); err != nil {
+		return err
+	}
+
+	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	for _, name := range names {
+		if err := suites[name](ctx, &b); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// build compiles knack as a release is compiled.
+func (b *bench) build(ctx context.Context) error {
+	module, err := output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}"))
+	if err != nil {
+		return err
+	}
+	b.module = strings.TrimSpace(string(module))
+	b.knack = filepath.Join(b.scratch, "knack")
+	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.knack, "./cmd/knack")
+	cmd.Dir = b.module
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	_, err = output(cmd)
+	return err
+}
+
+// printTable prints a Markdown table under a title. The first row is the header.
+func printTable(title string, rows [][]string) {
+	fmt.Printf("\n### %s\n\n", title)
+	for i, row := range rows {
+		fmt.Printf("| %s |\n", strings.Join(row, " | "))
+		if i == 0 {
+			fmt.Printf("|---%s|\n", strings.Repeat("|--:", len(row)-1))
+		}
+	}
+}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+)
+
+// cost is what one whole process took, with its children.
+type cost struct {
+	Wall, CPU time.Duration
+	PeakRSS   int64 // bytes
+}
+
+// stopwatchArg makes this program time the command that follows it and print the cost.
+const stopwatchArg = "-stopwatch"
+
+// stopwatch runs in a fresh process for two reasons. A child's peak RSS starts from its parent's,
+// and the main process holds the corpus. And the time that scripts/with-peers takes stays outside.
+func stopwatch(argv []string) error {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		return err
+	}
+	wall, state := time.Since(start), cmd.ProcessState
+	return json.NewEncoder(os.Stdout).Encode(cost{wall, state.UserTime() + state.SystemTime(), peakRSS(state)})
+}
+
+// measure returns the median cost of each command. They take turns, so that a change in the
+// machine's load falls on all alike, and the first turn only warms the system's file cache.
+func (b *bench) measure(ctx context.Context, h home, commands [][]string) ([]cost, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	samples := make([][]cost, len(commands))
+	for range 1 + b.runs {
+		for i, argv := range commands {
+			out, err := output(b.command(ctx, h, append([]string{self, stopwatchArg}, argv...)...))
+			if err != nil {
+				return nil, err
+			}
+			var c cost
+			if err := json.Unmarshal(out, &c); err != nil {
+				return nil, err
+			}
+			samples[i] = append(samples[i], c)
+		}
+	}
+	medians := make([]cost, len(commands))
+	for i, s := range samples {
+		medians[i] = cost{
+			Wall:    median(s[1:], func(c cost) time.Duration { return c.Wall }),
+			CPU:     median(s[1:], func(c cost) time.Duration { return c.CPU }),
+			PeakRSS: median(s[1:], func(c cost) int64 { return c.PeakRSS }),
+		}
+	}
+	return medians, nil
+}
+
+func median[T cmp.Ordered](costs []cost, field func(cost) T) T {
+	sorted := slices.SortedFunc(slices.Values(costs), func(a, b cost) int { return cmp.Compare(field(a), field(b)) })
+	return field(sorted[len(sorted)/2])
+}
+
+// cells returns wall time, CPU time, peak RSS, and wall time as a multiple of base's.
+func (c cost) cells(base cost) []string {
+	return []string{
+		fmt.Sprintf("%.1f", c.Wall.Seconds()*1000),
+		fmt.Sprintf("%.1f", c.CPU.Seconds()*1000),
+		fmt.Sprintf("%.1f", float64(c.PeakRSS)/(1<<20)),
+		fmt.Sprintf("%.2f×", float64(c.Wall)/float64(base.Wall)),
+	}
+}
