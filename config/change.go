@@ -119,6 +119,14 @@ func respell(path keyPath) keyPath {
 	return path
 }
 
+// spelling respells a path, unless the file has it just so.
+func (n *node) spelling(path keyPath) keyPath {
+	if n.at(path) != nil {
+		return path
+	}
+	return respell(path)
+}
+
 func (c Change) removesItem() bool {
 	path, _ := parsePath(c.Path) // a bad path was refused before
 	return c.Unset && len(path) > 0 && settings().at(path[:len(path)-1]).has(json5.Array)

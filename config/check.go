@@ -84,7 +84,8 @@ func (f *form) unknownKey(parent keyPath, key string) fault {
 }
 
 // builtInProviders need no baseUrl or models.
-const builtInProviders = "anthropic openai google openrouter ollama xai mistral groq deepseek"
+const builtInProviders = "amazon-bedrock anthropic cerebras deepseek fireworks github-copilot google google-vertex groq " +
+	"huggingface litellm lmstudio minimax mistral moonshot ollama openai openrouter qwen together vllm xai zai"
 
 // clashes finds values that OpenClaw accepts alone, but not as they stand together.
 func clashes(root *node) []fault {
@@ -114,7 +115,7 @@ func clashes(root *node) []fault {
 }
 
 func checkRoster(agents *node, report func(string, ...any)) {
-	entries, marked := agents.children(keyPath{"entries"}), 0
+	entries, marked := slices.Concat(agents.children(keyPath{"entries"}), agents.children(keyPath{"list"})), 0
 	for _, path := range entries {
 		if flag := agents.at(path).child("default"); flag != nil && flag.Bool {
 			marked++
@@ -128,10 +129,11 @@ func checkRoster(agents *node, report func(string, ...any)) {
 		report("only one agent may have default: true")
 	case explicit && marked > 0:
 		report(`agents.ownership "explicit" cannot stand beside an agent with default: true; unset one of them`)
-	case explicit && len(entries) == 0 && agents.child("list") == nil:
+	case explicit && len(entries) == 0:
 		report(`agents.ownership "explicit" needs at least one agent in agents.entries`)
 	case !explicit && marked == 0 && len(entries) > 1:
-		report(`several agents need a default; first set agents.entries.ID.default to true, or agents.ownership to "explicit"`)
+		report(`several agents need a default; first set %s to true, or agents.ownership to "explicit"`,
+			slices.Concat(keyPath{"agents"}, entries[0], keyPath{"default"}))
 	}
 	system := normalizeID(agents.at(keyPath{"defaults", "systemAgent", "agentId"}).str())
 	if system != "" && agents.child("list") == nil && agents.child("entries").child(system) == nil && (len(entries) > 0 || system != "main") {

@@ -121,7 +121,7 @@ func tidy(list []string, clean func(string) string) []string {
 // Lookup returns the value at path as encoding/json would give it, with
 // variables filled in and secrets in the clear.
 func (c *Config) Lookup(path string) (any, bool) {
-	n, _ := c.find(path)
+	n := c.find(path)
 	if n == nil {
 		return nil, false
 	}
@@ -132,7 +132,7 @@ func (c *Config) Lookup(path string) (any, bool) {
 // something other than null, false, 0, a blank string or an unset ${VAR}.
 // browser.enabled and browser.evaluateEnabled are true unless set.
 func (c *Config) Truthy(path string) bool {
-	n, _ := c.find(path)
+	n := c.find(path)
 	if n == nil {
 		return path == "browser.enabled" || path == "browser.evaluateEnabled"
 	}
@@ -151,13 +151,10 @@ func (c *Config) Truthy(path string) bool {
 }
 
 // find returns nil for a path that is malformed or leads nowhere.
-func (c *Config) find(path string) (*node, keyPath) {
+func (c *Config) find(path string) *node {
 	keys, err := parsePath(path)
 	if err != nil {
-		return nil, nil
+		return nil
 	}
-	if c.root.at(keys) == nil {
-		keys = respell(keys)
-	}
-	return c.root.at(keys), keys
+	return c.root.at(c.root.spelling(keys))
 }

@@ -10,8 +10,10 @@ import (
 	"github.com/knack-skills/knack/internal/json5"
 )
 
-// ErrNotSet is returned for a change that unsets what is not there.
+// ErrNotSet reports a path that has no value to show or to unset.
 var ErrNotSet = errors.New("not set")
+
+func notSet(path keyPath) error { return fmt.Errorf("%s is %w", path, ErrNotSet) }
 
 // Result says what an edit did.
 type Result struct {
@@ -132,13 +134,13 @@ func (e *editor) apply(change Change) error {
 	if len(path) == 0 {
 		return errors.New("the path is empty; name a setting such as skills.load.watch")
 	}
-	if !change.Unset || e.root.at(path) == nil {
-		path = respell(path)
-	}
-	e.paths = append(e.paths, path.String())
 	if change.Unset {
+		path = e.root.spelling(path)
+		e.paths = append(e.paths, path.String())
 		return e.unset(path)
 	}
+	path = respell(path)
+	e.paths = append(e.paths, path.String())
 	value, err := change.parse(path)
 	if err != nil {
 		return err
@@ -204,7 +206,7 @@ func (n *node) scattered(path keyPath) error {
 func (e *editor) unset(path keyPath) error {
 	n := e.root.at(path)
 	if n == nil {
-		return fmt.Errorf("%s is %w", path, ErrNotSet)
+		return notSet(path)
 	}
 	// Taking a member out may uncover one that it overrode.
 	for ; n != nil; n = e.root.at(path) {

@@ -20,11 +20,14 @@ const (
 // Masked is like [Config.Lookup], but fit to show. [Mask] replaces each value
 // whose key names a credential, each value in a map of variables or headers,
 // the argument after a flag such as --token, and a URL that holds a credential.
-// References to secrets stay readable.
-func (c *Config) Masked(path string) (any, bool) {
-	n, keys := c.find(path)
-	if n == nil {
-		return nil, false
+// References to secrets stay readable. An absent value is [ErrNotSet].
+func (c *Config) Masked(path string) (any, error) {
+	keys, err := parsePath(path)
+	if err != nil {
+		return nil, err
+	}
+	if keys = c.root.spelling(keys); c.root.at(keys) == nil {
+		return nil, notSet(keys)
 	}
 	// Masking from the top gives the same answer however the value is reached.
 	value := c.root.masked(nil, false)
@@ -36,7 +39,7 @@ func (c *Config) Masked(path string) (any, bool) {
 			value = value.(map[string]any)[key]
 		}
 	}
-	return value, true
+	return value, nil
 }
 
 func (n *node) masked(path keyPath, secret bool) any {
