@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,10 +14,12 @@ import (
 
 const maxManifestBytes = 256 << 10 // as in OpenClaw
 
-// plugin is what a plugin's folder and its openclaw.plugin.json say about its skills.
+// plugin is what a plugin's folder and its manifest say about its skills.
 type plugin struct {
-	dir    string
-	origin origin
+	dir      string
+	origin   origin
+	manifest string // its path
+	isBundle bool
 
 	id               string
 	skills           []string
@@ -27,11 +29,13 @@ type plugin struct {
 	hasSchema        bool
 }
 
-func (p *plugin) manifestPath() string { return filepath.Join(p.dir, "openclaw.plugin.json") }
-
-func (p *plugin) readManifest() error {
-	data, err := readText(p.manifestPath(), maxManifestBytes)
-	if err != nil {
+// read fills in the plugin. The error is [fs.ErrNotExist] if the folder holds none.
+func (p *plugin) read() error {
+	p.manifest = filepath.Join(p.dir, "openclaw.plugin.json")
+	data, err := readText(p.manifest, maxManifestBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return p.readBundle()
+	} else if err != nil {
 		return err
 	}
 	// The package has dozens of large manifests and few list skills: the rest only claim their id.
@@ -79,10 +83,13 @@ func mayListSkills(data []byte) bool {
 
 // flaws returns the reasons for which OpenClaw would refuse a plugin whose meaning is plain.
 func (p *plugin) flaws() []Problem {
+	if p.isBundle {
+		return nil
+	}
 	var problems []Problem
 	flaw := func(lacks, fix string) {
 		message := fmt.Sprintf("plugin %s has no %s, so OpenClaw would not load its skills", p.id, lacks)
-		problems = append(problems, Problem{Path: p.manifestPath(), Message: message, Fix: fix})
+		problems = append(problems, Problem{Path: p.manifest, Message: message, Fix: fix})
 	}
 	if !p.hasSchema {
 		flaw("configSchema", `add "configSchema": {"type": "object"}`)
@@ -95,8 +102,11 @@ func (p *plugin) flaws() []Problem {
 
 func (p *plugin) hasEntry() bool {
 	exists := func(name string) bool { return isFile(filepath.Join(p.dir, name)) }
-	return slices.ContainsFunc([]string{"index.js", "index.ts", "index.mjs", "index.cjs"}, exists) ||
-		len(list(object(readObject(filepath.Join(p.dir, "package.json"))["openclaw"])["extensions"])) > 0
+	if slices.ContainsFunc([]string{"index.js", "index.ts", "index.mjs", "index.cjs"}, exists) {
+		return true
+	}
+	pkg, _ := readObject(filepath.Join(p.dir, "package.json")) // if unreadable, it names no entry
+	return len(list(object(pkg["openclaw"])["extensions"])) > 0
 }
 
 // resolve returns a folder that the manifest lists. An error completes the clause "which ...".
@@ -105,7 +115,7 @@ func (p *plugin) resolve(listed string) (string, error) {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(p.dir, dir)
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !isDir(dir) {
 		return "", errors.New("is missing or not a folder")
 	}
 	realRoot, rootErr := filepath.EvalSymlinks(p.dir)
@@ -116,17 +126,17 @@ func (p *plugin) resolve(listed string) (string, error) {
 	return dir, nil
 }
 
-// readObject returns the JSON object in a file, or nil if there is none.
-func readObject(path string) map[string]any {
+// readObject returns the JSON object in a file, or nil if it holds another value.
+func readObject(path string) (map[string]any, error) {
 	data, err := readText(path, maxManifestBytes)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	root, err := json5.Parse(data)
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	return object(root.Value())
+	return object(root.Value()), nil
 }
 
 func object(value any) map[string]any {

@@ -114,6 +114,11 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // readText reads a regular file of at most limit bytes. It never waits on a pipe or a device.
 func readText(path string, limit int64) ([]byte, error) {
 	info, err := os.Stat(path)

@@ -24,7 +24,7 @@ type Problem struct {
 	Path, Message, Fix string
 }
 
-// PluginSkillDirs returns the skill folders that enabled plugins list, lowest precedence first.
+// PluginSkillDirs returns the skill folders that enabled plugins bring, lowest precedence first.
 // Each is one skill or holds skills as its children; OpenClaw looks no deeper.
 //
 // OpenClaw records installs in its database, which is never opened. So a plugin in the state's
@@ -46,7 +46,7 @@ func PluginSkillDirs(in PluginInput) (dirs []string, problems []Problem) {
 		for _, listed := range p.skills {
 			dir, err := p.resolve(listed)
 			if err != nil {
-				s.report(p.manifestPath(), fmt.Sprintf("plugin %s lists the skill folder %q, which %v", p.id, listed, err),
+				s.report(p.manifest, fmt.Sprintf("plugin %s lists the skill folder %q, which %v", p.id, listed, err),
 					`list only folders inside the plugin, such as "./skills"`)
 			} else if !slices.Contains(dirs, dir) {
 				dirs = append(dirs, dir)

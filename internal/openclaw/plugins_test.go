@@ -35,7 +35,11 @@ func (files tree) plugin(dir, id, skill, moreFields string) tree {
 	files[dir+"/openclaw.plugin.json"] = fmt.Sprintf(`{"id": %q, "configSchema": {"type": "object"}, "skills": ["./skills"]%s}`, id, moreFields)
 	files[dir+"/package.json"] = fmt.Sprintf(`{"name": %q, "version": "1.0.0", "openclaw": {"extensions": ["./index.js"]}}`, id)
 	files[dir+"/index.js"] = "export default { register() {} }\n"
-	files[dir+"/skills/"+skill+"/SKILL.md"] = fmt.Sprintf("---\nname: %s\ndescription: from %s\n---\n", skill, dir)
+	return files.skill(dir, "skills", skill)
+}
+
+func (files tree) skill(plugin, folder, name string) tree {
+	files[plugin+"/"+folder+"/"+name+"/SKILL.md"] = fmt.Sprintf("---\nname: %s\ndescription: from %s\n---\n", name, plugin)
 	return files
 }
 
@@ -119,6 +123,22 @@ var pluginCases = []struct {
 		name:   "all off",
 		config: `{plugins: {enabled: false, load: {paths: ["~/one"]}}}`,
 		files:  everyPlace(),
+	},
+	{
+		name:   "plugins made for other agents",
+		config: `{plugins: {load: {paths: ["~/all"]}, deny: ["not-this-one"]}}`,
+		files: tree{
+			".openclaw/extensions/claude/.claude-plugin/plugin.json": `{"name": "claude-pack", "skills": "./more"}`,
+			"all/codex/.codex-plugin/plugin.json":                    `{"name": "codex-pack", "skills": ["more"]}`,
+			"all/denied/.cursor-plugin/plugin.json":                  `{"name": "Not This One"}`,
+		}.
+			skill(".openclaw/extensions/claude", "skills", "usual").skill(".openclaw/extensions/claude", "more", "added").
+			skill("all/codex", "skills", "replaced").skill("all/codex", "more", "listed").
+			skill("all/denied", "skills", "denied").skill("all/bare", "skills", "bare"),
+		want: map[string]string{
+			"usual": ".openclaw/extensions/claude", "added": ".openclaw/extensions/claude",
+			"listed": "all/codex", "bare": "all/bare",
+		},
 	},
 	{
 		name:   "clashes",

@@ -59,16 +59,23 @@ func (s *search) configured(path string) {
 
 // npmProject searches the packages that a project made by `openclaw plugins install` depends on.
 func (s *search) npmProject(project string) {
-	dependencies := object(readObject(join(project, "package.json"))["dependencies"])
-	if len(dependencies) == 0 {
+	path := join(project, "package.json")
+	if !isFile(path) {
+		return
+	}
+	pkg, err := readObject(path)
+	if err != nil {
+		s.report(path, "the skills of the plugins installed here are left out: "+err.Error(), "reinstall the plugin")
 		return
 	}
 	// An upgrade or uninstall may leave the files behind, with a marker that names the plugin.
 	var retired []string
-	for _, marker := range children(filepath.Join(project, ".openclaw-retained-npm-installs")) {
-		retired = append(retired, normalID(str(readObject(marker)["pluginId"])))
+	for _, path := range children(filepath.Join(project, ".openclaw-retained-npm-installs")) {
+		if marker, err := readObject(path); err == nil {
+			retired = append(retired, normalID(str(marker["pluginId"])))
+		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(dependencies)) {
+	for _, name := range slices.Sorted(maps.Keys(object(pkg["dependencies"]))) {
 		if filepath.IsLocal(name) {
 			s.add(filepath.Join(project, "node_modules", name), fromState, retired...)
 		}
@@ -86,14 +93,14 @@ func (s *search) folder(dir string, from origin) bool {
 	return err == nil
 }
 
-// add takes the plugin in dir, unless its id is among except, and reports whether dir has a manifest.
+// add takes the plugin in dir, unless its id is among except, and reports whether dir holds one.
 func (s *search) add(dir string, from origin, except ...string) bool {
 	p := &plugin{dir: dir, origin: from}
-	switch err := p.readManifest(); {
+	switch err := p.read(); {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return false
 	case err != nil:
-		s.report(p.manifestPath(), "the plugin's skills are left out, as its manifest cannot be used: "+err.Error(),
+		s.report(p.manifest, "the plugin's skills are left out, as its manifest cannot be used: "+err.Error(),
 			"mend the manifest or reinstall the plugin")
 	case !s.taken[p.id] && !slices.Contains(except, p.id):
 		s.taken[p.id] = true
