@@ -24,6 +24,7 @@ const stopwatchArg = "-stopwatch"
 // and the main process holds the corpus. And the time that scripts/with-peers takes stays outside.
 func stopwatch(argv []string) error {
 	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Stderr = os.Stderr
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		return err
