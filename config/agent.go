@@ -192,3 +192,8 @@ func normalizeID(id string) string {
 	id = strings.Trim(strings.Join(words, "-"), "-")
 	return id[:min(len(id), maxIDLength)]
 }
+
+// agentPaths returns where each agent is written, in either form.
+func (n *node) agentPaths() []keyPath {
+	return append(n.children(keyPath{"agents", "entries"}), n.children(keyPath{"agents", "list"})...)
+}

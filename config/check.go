@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/knack-skills/knack/internal/json5"
 )
 
@@ -74,11 +72,9 @@ func (f *form) unknownKey(parent keyPath, key string) fault {
 	if f.pattern != nil {
 		return fault{path, fmt.Sprintf("%s: the name must be made of lower-case letters, digits, _ and -", path)}
 	}
-	advice, nearest := "if you are sure of it, use `openclaw config set` or edit the file", len(key)/3+1
-	for _, known := range slices.Sorted(maps.Keys(f.members)) {
-		if distance := levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(known)); distance < nearest {
-			advice, nearest = fmt.Sprintf("did you mean %s?", parent.with(known)), distance
-		}
+	advice := "if you are sure of it, use `openclaw config set` or edit the file"
+	if meant := nearest(key, slices.Sorted(maps.Keys(f.members))); meant != "" {
+		advice = fmt.Sprintf("did you mean %s?", parent.with(meant))
 	}
 	return fault{path, fmt.Sprintf("%s is not a setting that knack knows, and one unknown key stops OpenClaw; %s", path, advice)}
 }
@@ -92,12 +88,8 @@ func clashes(root *node) []fault {
 	var found []fault
 	report := func(format string, args ...any) { found = append(found, fault{message: fmt.Sprintf(format, args...)}) }
 
-	checkRoster(root.child("agents"), report)
-	scopes := []keyPath{nil, {"agents", "defaults"}}
-	for _, roster := range []keyPath{{"agents", "entries"}, {"agents", "list"}} {
-		scopes = append(scopes, root.children(roster)...)
-	}
-	for _, scope := range scopes {
+	checkRoster(root, report)
+	for _, scope := range append(root.agentPaths(), nil, keyPath{"agents", "defaults"}) {
 		checkTools(root, scope, report)
 	}
 	for _, path := range root.children(keyPath{"models", "providers"}) {
@@ -114,10 +106,10 @@ func clashes(root *node) []fault {
 	return found
 }
 
-func checkRoster(agents *node, report func(string, ...any)) {
-	entries, marked := slices.Concat(agents.children(keyPath{"entries"}), agents.children(keyPath{"list"})), 0
+func checkRoster(root *node, report func(string, ...any)) {
+	agents, entries, marked := root.child("agents"), root.agentPaths(), 0
 	for _, path := range entries {
-		if flag := agents.at(path).child("default"); flag != nil && flag.Bool {
+		if flag := root.at(path).child("default"); flag != nil && flag.Bool {
 			marked++
 		}
 	}
@@ -132,8 +124,7 @@ func checkRoster(agents *node, report func(string, ...any)) {
 	case explicit && len(entries) == 0:
 		report(`agents.ownership "explicit" needs at least one agent in agents.entries`)
 	case !explicit && marked == 0 && len(entries) > 1:
-		report(`several agents need a default; first set %s to true, or agents.ownership to "explicit"`,
-			slices.Concat(keyPath{"agents"}, entries[0], keyPath{"default"}))
+		report(`several agents need a default; first set %s to true, or agents.ownership to "explicit"`, entries[0].with("default"))
 	}
 	system := normalizeID(agents.at(keyPath{"defaults", "systemAgent", "agentId"}).str())
 	if system != "" && agents.child("list") == nil && agents.child("entries").child(system) == nil && (len(entries) > 0 || system != "main") {
@@ -159,28 +150,4 @@ func checkTools(root *node, scope keyPath, report func(string, ...any)) {
 	if cpus := root.at(docker).child("cpus"); cpus != nil && cpus.Kind == json5.Number && cpus.Number == 0 {
 		report("%s must be above 0", docker.with("cpus"))
 	}
-}
-
-// children returns the paths of the members or items under path.
-func (n *node) children(path keyPath) []keyPath {
-	parent := n.at(path)
-	if parent == nil {
-		return nil
-	}
-	var paths []keyPath
-	for _, key := range parent.keys {
-		paths = append(paths, path.with(key))
-	}
-	for i := range parent.items {
-		paths = append(paths, path.with(strconv.Itoa(i)))
-	}
-	return paths
-}
-
-// str returns the text of a string, and "" for anything else or nothing.
-func (n *node) str() string {
-	if n == nil {
-		return ""
-	}
-	return n.text
 }

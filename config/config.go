@@ -26,15 +26,6 @@ type Config struct {
 	agents roster
 }
 
-// Warning is a fault that did not stop the load.
-type Warning struct {
-	Code    string
-	Path    string // of the file
-	Line    int    // 0 when it concerns the whole file
-	Message string
-	Fix     string
-}
-
 // Skills is the skills section, with defaults applied.
 type Skills struct {
 	AllowBundled []string // empty allows all
@@ -83,6 +74,7 @@ func (c *Config) interpret(root *node) error {
 		return err
 	}
 	c.substitute(root, nil)
+	c.warnOfSlips()
 	if err := c.readSkills(); err != nil {
 		return err
 	}

@@ -170,6 +170,19 @@ func TestVariables(t *testing.T) {
 	}
 }
 
+func TestSlipsAreWarnedOf(t *testing.T) {
+	c := load(t, home(t, files{mainFile: `{future: 1, secrets: {}, Agents: {},
+		skills: {workshop: {}, entries: {x: {enable: false, api_key: '', config: {}}}},
+		agents: {list: [{id: 'a', default: true, skill: [], skillsLimits: {}}]}}`}))
+	var got []string
+	for _, w := range c.Warnings {
+		got = append(got, fmt.Sprint(w.Line, " ", w.Fix))
+	}
+	if diff := cmp.Diff([]string{"1 rename it to agents", "2 rename it to enabled", "2 rename it to apiKey", "3 rename it to skills"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 const dotenvSample = "# A=no\nexport A = one # note\r\nB='two # ${A}'\nC=\"3\\n\n4\" # note\nD=\nnot a line\nE: a=b\nF=\"open\nG=1\nG=2"
 
 func TestDotenv(t *testing.T) {

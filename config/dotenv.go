@@ -50,7 +50,7 @@ func dotenvValue(s string) (value, rest string) {
 
 // closingQuote finds the match of a quote that opens s, or returns 0.
 func closingQuote(s string) int {
-	if s == "" || !strings.Contains("\"'`", s[:1]) {
+	if s == "" || s[0] != '"' && s[0] != '\'' && s[0] != '`' {
 		return 0
 	}
 	for i := 1; i < len(s); i++ {

@@ -11,9 +11,6 @@ import (
 	"github.com/knack-skills/knack/internal/json5"
 )
 
-// maxWarnings keeps a file that is wrong throughout from flooding the output.
-const maxWarnings = 100
-
 // environment holds variables under the platform's rule for letter case.
 type environment struct{ vars map[string]string }
 
@@ -105,13 +102,9 @@ func (c *Config) substitute(n *node, path keyPath) {
 	if n.Kind != json5.String {
 		return
 	}
-	if n.text, n.unset = expand(n.Text, c.variable); n.unset != "" && len(c.Warnings) < maxWarnings {
-		line, _ := json5.Position(n.file.text, n.Start)
-		c.Warnings = append(c.Warnings, Warning{
-			Code: "unset-variable", Path: n.file.path, Line: line,
-			Message: path.String() + " uses ${" + n.unset + "}, which is not set",
-			Fix:     "set " + n.unset + " in the environment, or in .env in " + c.Paths.State,
-		})
+	if n.text, n.unset = expand(n.Text, c.variable); n.unset != "" {
+		c.warn(n.site, "unset-variable", path.String()+" uses ${"+n.unset+"}, which is not set",
+			"set "+n.unset+" in the environment, or in .env in "+c.Paths.State)
 	}
 }
 

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/knack-skills/knack/internal/json5"
 )
@@ -108,4 +109,28 @@ func (n *node) plain() any {
 	default:
 		return n.Value()
 	}
+}
+
+// children returns the paths of the members or items under path.
+func (n *node) children(path keyPath) []keyPath {
+	parent := n.at(path)
+	if parent == nil {
+		return nil
+	}
+	var paths []keyPath
+	for _, key := range parent.keys {
+		paths = append(paths, path.with(key))
+	}
+	for i := range parent.items {
+		paths = append(paths, path.with(strconv.Itoa(i)))
+	}
+	return paths
+}
+
+// str returns the text of a string, and "" for anything else or nothing.
+func (n *node) str() string {
+	if n == nil {
+		return ""
+	}
+	return n.text
 }
