@@ -35,7 +35,8 @@ func (a *app) runList(opts listOptions) error {
 		return err
 	}
 	if a.json {
-		return a.printJSON(snap.List(opts.eligible))
+		listing := snap.List(opts.eligible)
+		return printLongJSON(a.stdout, &listing, "skills", &listing.Skills)
 	}
 
 	headings := []string{"STATUS", "SKILL", "SOURCE", "TOKENS", "DESCRIPTION"}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"os"
 
@@ -59,12 +58,4 @@ func (s *stream) paint(with style, text string) string {
 		return text
 	}
 	return "\x1b[" + string(with) + "m" + text + "\x1b[0m"
-}
-
-// printJSON prints the command's one JSON document.
-func (a *app) printJSON(doc any) error {
-	enc := json.NewEncoder(a.stdout)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(doc)
 }
