@@ -1,0 +1,3 @@
+package rule
+
+func packageRules() []Rule { return nil }

@@ -1,0 +1,3 @@
+package rule
+
+func proseRules() []Rule { return nil }
