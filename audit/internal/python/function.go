@@ -1,0 +1,187 @@
+package python
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/knack-skills/knack/audit/internal/flow"
+)
+
+const (
+	maxCallDepth = 12
+	// A function is run afresh for arguments with new text until it has cost this many tokens.
+	// From then on, only new origins or new library objects have it run again.
+	pureAllowance   = 400
+	effectAllowance = 20_000
+)
+
+type parameter struct {
+	name     string
+	fallback value
+	stars    int
+}
+
+// A function is a def or lambda of the skill's own.
+type function struct {
+	unit    *unit
+	params  []parameter
+	body    body
+	lambda  bool
+	closure *scope
+	class   *object
+
+	running, effects bool
+	spent            int
+	seed             maphash.Seed
+	results          map[uint64]value // by the hash of the arguments
+}
+
+// define makes a function whose parameters are the tokens from lo to hi.
+func (e *evaluator) define(lo, hi int, b body) value {
+	fn := &function{unit: e.unit, body: b, closure: e.scope, seed: maphash.MakeSeed()}
+	for comma := 0; lo < hi; lo = comma + 1 {
+		comma = e.find(lo, hi, ",")
+		p := parameter{fallback: unknown()}
+		if e.tokens[lo].first == '*' {
+			p.stars = len(e.word(lo))
+			lo++
+		}
+		if lo < comma && e.tokens[lo].kind == name {
+			p.name = e.word(lo)
+			if i := e.find(lo, comma, "="); i < comma {
+				p.fallback = e.tuple(i+1, comma)
+			}
+			fn.params = append(fn.params, p)
+		}
+	}
+	e.functions = append(e.functions, fn)
+	return value{Value: flow.Unknown(), obj: &object{kind: callable, fn: fn}}
+}
+
+// runUncalled runs the functions that nothing called. Constructors go first, since methods
+// need their attributes; then the last defined, since callers tend to follow what they call.
+func (e *evaluator) runUncalled() {
+	for len(e.functions) > 0 && e.steps >= 0 {
+		pending := e.functions
+		e.functions = nil
+		for _, fn := range pending {
+			if init := fn.class.constructor(); init != nil && init.spent == 0 {
+				e.invoke(init, &call{open: true})
+			}
+		}
+		for _, fn := range slices.Backward(pending) {
+			if fn.spent == 0 {
+				e.invoke(fn, &call{open: true})
+			}
+		}
+	}
+}
+
+func (o *object) constructor() *function {
+	if o != nil {
+		if v, _ := o.attrs.get("__init__"); v.is(callable) {
+			return v.obj.fn
+		}
+	}
+	return nil
+}
+
+// arguments matches a call's arguments to fn's parameters.
+func (fn *function) arguments(c *call) []value {
+	values, next := make([]value, len(fn.params)), 0
+	for i, p := range fn.params {
+		v, named := c.keyword(p.name)
+		switch {
+		case i == 0 && fn.class != nil && (p.name == "self" || p.name == "cls"):
+			v = value{Value: flow.Unknown(), obj: fn.class}
+			if c.receiver.is(instance) {
+				v = c.receiver
+			}
+		case p.stars == 1:
+			v, next = container(list, slices.Clone(c.args[next:])...), len(c.args)
+		case p.stars == 2:
+			v = container(dict)
+			for _, k := range c.keywords {
+				v.obj.put(text(k.name), k.value)
+			}
+		case named:
+		case next < len(c.args):
+			v = c.args[next]
+			next++
+		case c.open && !p.fallback.informative():
+			v = unknown()
+		default:
+			v = p.fallback
+		}
+		values[i] = v
+	}
+	return values
+}
+
+// invoke runs fn, unless it has run with like arguments before.
+func (e *evaluator) invoke(fn *function, c *call) value {
+	args := fn.arguments(c)
+	exact, rough := fn.hash(args)
+	allowance := pureAllowance
+	if fn.effects {
+		allowance = effectAllowance
+		e.effects++
+	}
+	if result, ok := fn.results[exact]; ok {
+		return result
+	}
+	if size := fn.unit.size(fn.body); fn.spent > allowance && size > 30 {
+		if result, ok := fn.results[rough]; ok {
+			return derived(result)
+		}
+	}
+	if fn.running || e.calls >= maxCallDepth {
+		return derived(args...)
+	}
+	caller, effects, result := e.frame, e.effects, value{}
+	e.frame = frame{unit: fn.unit, scope: &scope{parent: fn.closure, vars: make(map[string]*value, len(args))}, result: &result}
+	for i, p := range fn.params {
+		e.scope.vars[p.name] = &args[i]
+	}
+	fn.running = true
+	fn.spent += fn.unit.size(fn.body)
+	e.calls++
+	if fn.lambda {
+		result = e.tuple(fn.body.lo, fn.body.hi)
+	} else {
+		e.run(fn.body)
+	}
+	e.calls--
+	e.frame, fn.running, fn.effects = caller, false, fn.effects || e.effects > effects
+	if result.Text == "" {
+		result.Text = flow.Hole
+	}
+	if fn.results == nil {
+		fn.results = map[uint64]value{}
+	}
+	fn.results[exact], fn.results[rough] = result, result
+	return result
+}
+
+// hash sums up arguments: exactly, and roughly, by all but their text.
+func (fn *function) hash(args []value) (exact, rough uint64) {
+	mix := func(sum uint64, s string) uint64 { return sum*31 + maphash.String(fn.seed, s) }
+	for _, v := range args {
+		exact = mix(exact, v.Text)
+		rough = mix(rough, v.ref)
+		for _, o := range v.flat().Origins {
+			rough = mix(rough+uint64(o.Kind), o.Name)
+		}
+		switch {
+		case v.is(instance):
+			rough += uint64(v.obj.attrs.origins) + maphash.Comparable(fn.seed, v.obj)
+		case v.is(callable) || v.is(file):
+			rough += maphash.Comparable(fn.seed, v.obj)
+		case v.obj != nil:
+			for _, item := range v.obj.items[:min(len(v.obj.items), maxChoices)] {
+				exact = mix(exact, item.Text)
+			}
+		}
+	}
+	return exact*31 + rough + 1, rough
+}

@@ -1,0 +1,289 @@
+package python
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/knack-skills/knack/audit/internal/flow"
+)
+
+// A value is what is known of a Python object.
+type value struct {
+	flow.Value
+	ref     string // a library's dotted name, such as "os.path.join", or one of the types below
+	obj     *object
+	spliced bool // the text was put together from known pieces
+}
+
+// The types of value that have behaviour of their own.
+const (
+	intType        = "<int>"
+	boolType       = "<bool>" // None too
+	bytesType      = "<bytes>"
+	pathType       = "<path>"
+	clientType     = "<client>"  // an HTTP client; the text is its base URL
+	requestType    = "<request>" // the text is its URL, and obj holds what it sends
+	socketType     = "<socket>"
+	connectionType = "<connection>"
+	archiveType    = "<archive>" // the text is its path
+	optionsType    = "<options>" // parsed arguments
+	processType    = "<process>" // obj holds its command
+	superType      = "<super>"
+	globalsType    = "<globals>"
+)
+
+type objectKind uint8
+
+const (
+	opaque objectKind = iota
+	list
+	dict
+	choice // one of items
+	instance
+	module
+	callable
+	file // open for writing
+)
+
+// An object is the part of a value that is shared and may change.
+type object struct {
+	kind  objectKind
+	held  flow.Value // the origins of all that was put in
+	items []value
+	keys  []value
+	attrs *scope
+	base  *object
+	fn    *function
+	out   *writer
+}
+
+// A writer is a file open for writing.
+type writer struct {
+	at   flow.Pos
+	path flow.Value
+	used bool
+}
+
+const (
+	maxItems   = 8192
+	maxChoices = 24
+)
+
+func plain(v flow.Value) value             { return value{Value: v} }
+func typed(v flow.Value, ref string) value { return value{Value: v, ref: ref} }
+func unknown() value                       { return plain(flow.Unknown()) }
+func text(s string) value                  { return plain(flow.Lit(s)) }
+func reference(ref string) value           { return typed(flow.Unknown(), ref) }
+func integer(n int) value                  { return typed(flow.Lit(strconv.Itoa(n)), intType) }
+
+func container(k objectKind, items ...value) value {
+	o := &object{kind: k, items: items}
+	for _, item := range items {
+		o.hold(item)
+	}
+	return value{Value: flow.Unknown(), obj: o}
+}
+
+// derived returns unknown text with the origins of all the values.
+func derived(values ...value) value {
+	out := flow.Unknown()
+	for _, v := range values {
+		out = out.With(v.flat())
+	}
+	return plain(out)
+}
+
+func (v value) is(k objectKind) bool { return v.obj != nil && v.obj.kind == k }
+func (v value) isFalse() bool        { return v.ref == boolType && v.Text == "False" }
+func (v value) isTrue() bool         { return v.ref == boolType && v.Text == "True" }
+func (v value) isReference() bool    { return v.ref != "" && v.ref[0] != '<' }
+
+// flat returns v's text with the origins of all that it holds.
+func (v value) flat() flow.Value {
+	if v.obj == nil {
+		return v.Value
+	}
+	return v.With(v.obj.held)
+}
+
+func (v value) int() (int, bool) {
+	if v.ref != intType {
+		return 0, false
+	}
+	n, err := strconv.ParseInt(v.Text, 0, 32)
+	return int(n), err == nil
+}
+
+// alternatives returns each thing that v may be.
+func (v value) alternatives() []value {
+	if v.is(choice) {
+		return v.obj.items
+	}
+	return []value{v}
+}
+
+// each applies f to each thing that v may be.
+func (v value) each(f func(value) value) value {
+	if !v.is(choice) {
+		return f(v)
+	}
+	var out value
+	for _, item := range v.obj.items {
+		item.Value = item.With(v.obj.held)
+		out = either(out, f(item))
+	}
+	return out
+}
+
+// informative reports whether more is known of v than its origins.
+func (v value) informative() bool {
+	return v.obj != nil || v.ref != boolType && v.ref != intType && (v.ref != "" || v.Text != "" && v.Text != flow.Hole)
+}
+
+// either returns a value that may be a or b.
+func either(a, b value) value {
+	if !b.informative() {
+		a, b = b, a
+	}
+	if !a.informative() {
+		if !b.informative() && a.Text != b.Text && (a.Text != "" || a.ref != "") {
+			return derived(a, b)
+		}
+		b.Value = b.With(a.Value)
+		return b
+	}
+	if a.obj == b.obj && a.Text == b.Text && a.ref == b.ref {
+		a.Value = a.With(b.Value)
+		return a
+	}
+	items := slices.Clone(a.alternatives())
+	for _, v := range b.alternatives() {
+		i := slices.IndexFunc(items, func(w value) bool { return w.Text == v.Text && w.ref == v.ref && w.obj == v.obj })
+		if i >= 0 {
+			items[i].Value = items[i].With(v.Value)
+		} else if len(items) < maxChoices {
+			items = append(items, v)
+		}
+	}
+	out := value{Value: items[0].With(a.flat(), b.flat()), obj: &object{kind: choice, items: items}}
+	for _, v := range [...]value{a, b} {
+		if v.is(choice) {
+			out.obj.held = out.obj.held.With(v.obj.held)
+		}
+	}
+	return out
+}
+
+// element returns any one member of v.
+func (v value) element() value {
+	if !v.is(list) && !v.is(dict) || len(v.obj.items) == 0 {
+		if v.Has(flow.Listing) || v.ref == pathType {
+			return v
+		}
+		return derived(v)
+	}
+	var out value
+	for _, item := range v.obj.items[:min(len(v.obj.items), maxChoices)] {
+		out = either(out, item)
+	}
+	out.Value = out.With(v.flat())
+	return out
+}
+
+// members returns what a loop over v yields, if that is known.
+func (v value) members() ([]value, bool) {
+	switch {
+	case v.is(list):
+		return v.obj.items, len(v.obj.items) > 0
+	case v.is(dict):
+		return v.obj.keys, len(v.obj.keys) > 0
+	case v.obj != nil || v.ref != "" && v.ref != bytesType || v.Text == "" || len(v.Text) > maxItems || !v.Known():
+		return nil, false
+	}
+	var items []value
+	for i, c := range strings.Split(v.Text, "") {
+		item := plain(v.WithText(c))
+		if v.ref == bytesType {
+			item = typed(v.WithText(strconv.Itoa(int(v.Text[i]))), intType)
+		}
+		items = append(items, item)
+	}
+	return items, true
+}
+
+func (o *object) hold(v value) { o.held = o.held.With(v.flat()) }
+
+func (o *object) add(v value) {
+	if o.hold(v); len(o.items) < maxItems {
+		o.items = append(o.items, v)
+	}
+}
+
+// extend adds the members of v.
+func (o *object) extend(v value) {
+	switch {
+	case v.is(dict) && o.kind == dict:
+		for i, key := range v.obj.keys {
+			o.put(key, v.obj.items[i])
+		}
+	case o.kind != list:
+	case v.is(list):
+		o.items = append(o.items, v.obj.items[:min(len(v.obj.items), max(0, maxItems-len(o.items)))]...)
+	default:
+		o.add(derived(v))
+	}
+	o.hold(v)
+}
+
+// maxKeys bounds a dict, which is searched in order. Further entries leave only their origins.
+const maxKeys = 256
+
+func (o *object) put(key, v value) {
+	o.hold(key)
+	o.hold(v)
+	if i := o.index(key); i >= 0 {
+		o.items[i] = either(v, o.items[i])
+	} else if len(o.keys) < maxKeys {
+		o.keys, o.items = append(o.keys, key), append(o.items, v)
+	}
+}
+
+func (o *object) index(key value) int {
+	for i := range o.keys {
+		if o.keys[i].Text == key.Text {
+			return i
+		}
+	}
+	return -1
+}
+
+// A scope holds the variables of a module or call, or the attributes of a class.
+// All instances of a class share its scope.
+type scope struct {
+	vars    map[string]*value
+	parent  *scope
+	origins int // how often a variable gained origins, which outdates remembered calls
+}
+
+func (s *scope) get(name string) (value, bool) {
+	for ; s != nil; s = s.parent {
+		if v := s.vars[name]; v != nil {
+			return *v, true
+		}
+	}
+	return value{}, false
+}
+
+// slot returns the place of a variable of s itself.
+func (s *scope) slot(name string) *value {
+	v := s.vars[name]
+	if v == nil {
+		if s.vars == nil {
+			s.vars = map[string]*value{}
+		}
+		v = new(value)
+		s.vars[name] = v
+	}
+	return v
+}
