@@ -33,12 +33,12 @@ const (
 // is judged: conditions are plain expressions, followed by their blocks.
 // Patterns are the object, array and assignment expressions that they look like.
 type node struct {
-	text string
-	a, b *node
-	list []*node
-	line int32
-	kind nodeKind
-	ran  bool // a function that has been evaluated
+	text  string
+	a, b  *node
+	list  []*node
+	line  int32
+	kind  nodeKind
+	ranIn int32 // of a function, the last evaluator to run it
 }
 
 // A parser reads JavaScript and TypeScript alike. It steps over a token that
@@ -259,7 +259,11 @@ func (p *parser) importClause() *node {
 		return module
 	}
 	for _, pattern := range patterns {
-		all.list = append(all.list, p.node(nodeDeclare, keyword, pattern, module))
+		from := module
+		if pattern.kind == nodeName {
+			from = p.node(nodeUnary, &token{text: "default", line: keyword.line}, module, nil)
+		}
+		all.list = append(all.list, p.node(nodeDeclare, keyword, pattern, from))
 	}
 	return all
 }

@@ -1,0 +1,284 @@
+package js
+
+import (
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"github.com/knack-skills/knack/audit/internal/flow"
+)
+
+const (
+	maxCallDepth = 48
+	// A function that has cost costlySteps is run again only for arguments with notable origins,
+	// unless one run of it costs less than cheapSteps.
+	costlySteps = 10_000
+	cheapSteps  = 200
+	notable     = flow.Fetched | flow.Socket | flow.Decoded | flow.Environment | flow.Private | flow.Captured | flow.Key
+)
+
+type closure struct {
+	node    *node
+	scope   *scope
+	src     *flow.Source
+	home    *object // what "this" is if no call says so
+	results map[uint64]value
+	seen    flow.Taint
+	spent   int
+	runs    int
+	getter  bool
+	running bool
+}
+
+// A call is a call of a library or of a value that is not known.
+type call struct {
+	at     flow.Pos
+	name   string // the last part of the callee
+	this   value
+	args   []value
+	create bool
+}
+
+func (c *call) arg(i int) value {
+	if i < len(c.args) {
+		return c.args[i]
+	}
+	return unknown
+}
+
+func (c *call) rest(i int) []value { return c.args[min(i, len(c.args)):] }
+
+func (e *evaluator) closure(n *node) *closure {
+	fn := &closure{node: n, scope: e.scope, src: e.src}
+	if n.ranIn != e.id && e.src == e.mod.src {
+		e.closures = append(e.closures, fn)
+	}
+	return fn
+}
+
+// class gives one object for the class and all its instances.
+func (e *evaluator) class(n *node) value {
+	class, parent := newObject(), e.eval(n.a)
+	e.spread(class.obj, parent)
+	outer := e.scope
+	e.scope = &scope{outer: outer}
+	e.scope.declare("this", class)
+	e.scope.declare("super", parent)
+	if n.b != nil {
+		e.object(n.b, class)
+	}
+	e.scope = outer
+	return class
+}
+
+func (e *evaluator) call(n *node) value {
+	c := call{this: unknown, create: n.text == "new"}
+	var callee value
+	if n.a.kind == nodeMember {
+		c.this = e.eval(n.a.a)
+		key := e.eval(n.a.b)
+		callee, c.name = e.member(c.this, key), key.Text
+	} else {
+		callee = e.eval(n.a)
+	}
+	c.args = e.list(n.list)
+	e.line = n.line
+	c.at = e.at()
+	if n.a.kind == nodeName && n.a.text == "super" || n.a.kind == nodeMember && n.a.a.text == "super" {
+		c.this = e.name("this")
+	}
+	if c.this.fn != nil || c.this.ref != "" {
+		switch c.name {
+		case "bind":
+			return c.this
+		case "call":
+			return e.apply(c.this, &call{at: c.at, this: c.arg(0), args: c.rest(1)})
+		case "apply":
+			if c.this.ref != "Reflect" {
+				return e.apply(c.this, &call{at: c.at, this: c.arg(0), args: e.items(c.arg(1))})
+			}
+		}
+	}
+	return e.apply(callee, &c)
+}
+
+func (e *evaluator) items(v value) []value {
+	if v.isArray() {
+		return v.obj.items
+	}
+	return []value{e.item(v)}
+}
+
+func (e *evaluator) apply(callee value, c *call) value {
+	switch {
+	case callee.fn != nil && c.create:
+		this := newObject()
+		e.spread(this.obj, callee)
+		return either(this, e.invoke(callee.fn, this, c.args))
+	case callee.fn != nil:
+		return e.invoke(callee.fn, c.this, c.args)
+	case callee.obj != nil && callee.ref == "":
+		this := c.this
+		if c.create {
+			this = newObject()
+			e.spread(this.obj, callee)
+		}
+		if constructor, _ := callee.obj.get("constructor"); constructor.fn != nil {
+			e.invoke(constructor.fn, this, c.args)
+		}
+		return this
+	}
+	if e.budget--; e.budget < 0 {
+		return unknown
+	}
+	if callee.ref != "" {
+		c.name = callee.ref[strings.LastIndexByte(callee.ref, '.')+1:]
+		if model := modelOf(callee.ref); model != nil {
+			if callee.obj != nil {
+				c.this = callee
+			}
+			return e.model(model, c)
+		}
+	}
+	if v, ok := e.method(c); ok {
+		return v
+	}
+	out := of(e.mix(c.args...).With(callee.Value, e.flat(c.this)))
+	for _, arg := range c.args {
+		out.Value = out.With(e.callback(arg, out, out).Value)
+	}
+	if c.create {
+		out.obj = &object{}
+	}
+	return out
+}
+
+// model runs a library call for each text that its first uncertain argument may have.
+func (e *evaluator) model(model model, c *call) value {
+	for _, arg := range c.args {
+		e.budget -= len(arg.Text) / 64
+	}
+	i := slices.IndexFunc(c.args, func(v value) bool { return v.alts != nil })
+	if i < 0 {
+		return model(e, c)
+	}
+	c.args = slices.Clone(c.args)
+	return c.args[i].each(func(v value) value {
+		c.args[i] = v
+		return model(e, c)
+	})
+}
+
+// callback calls v if it is a function.
+func (e *evaluator) callback(v value, args ...value) value {
+	if v.fn == nil && (v.ref == "" || v.obj != nil && v.ref != "#resolve" || modelOf(v.ref) == nil) {
+		return unknown
+	}
+	if e.calls > maxCallDepth {
+		return unknown
+	}
+	if v.fn == nil {
+		args = args[:min(1, len(args))]
+	}
+	e.calls++
+	defer func() { e.calls-- }()
+	return e.apply(v, &call{at: e.at(), this: unknown, args: args})
+}
+
+// done gives args to the callback that ends a call's arguments, if there is one.
+func (e *evaluator) done(c *call, args ...value) {
+	if len(c.args) > 1 {
+		e.callback(c.args[len(c.args)-1], args...)
+	}
+}
+
+func (e *evaluator) invoke(fn *closure, this value, args []value) value {
+	if fn.running {
+		return of(e.mix(args...))
+	}
+	if e.calls > maxCallDepth {
+		if e.mix(args...).Has(notable) {
+			e.m.Incomplete(e.at(), "calls are nested too deeply to follow")
+		}
+		return of(e.mix(args...))
+	}
+	key, kinds := e.signature(this, args)
+	if v, ok := fn.results[key]; ok {
+		return v
+	}
+	if fn.spent > costlySteps && fn.spent/fn.runs > cheapSteps && kinds&notable&^fn.seen == 0 {
+		return of(e.mix(args...))
+	}
+	before := e.budget
+	result := e.run(fn, this, args)
+	fn.spent, fn.runs, fn.seen = fn.spent+before-e.budget, fn.runs+1, fn.seen|kinds
+	if fn.runs > 2 { // early runs may see variables that change later
+		if fn.results == nil {
+			fn.results = map[uint64]value{}
+		}
+		fn.results[key] = result
+	}
+	return result
+}
+
+// signature sums up a call's arguments, so that a repeat need not be run.
+func (e *evaluator) signature(this value, args []value) (key uint64, kinds flow.Taint) {
+	key = maphash.Comparable(e.all.seed, this.obj)
+	for _, arg := range args {
+		e.budget -= len(arg.Text) / 256
+		key = key*31 + maphash.Comparable(e.all.seed, struct {
+			text, ref string
+			obj       *object
+			fn        *closure
+		}{arg.Text, arg.ref, arg.obj, arg.fn})
+		if arg.ref == environ {
+			kinds |= flow.Environment
+			continue
+		}
+		for _, o := range e.flat(arg).Origins {
+			key, kinds = key*31+maphash.Comparable(e.all.seed, o), kinds|o.Kind
+		}
+	}
+	return key, kinds
+}
+
+func (e *evaluator) run(fn *closure, this value, args []value) value {
+	var result value
+	outer, src, line, outerResult := e.scope, e.src, e.line, e.result
+	e.scope, e.src, e.result = &scope{outer: fn.scope, function: true}, fn.src, &result
+	e.scope.list = make([]binding, 0, len(fn.node.list)+2)
+	fn.running, fn.node.ranIn = true, e.id
+	e.calls++
+
+	if this.obj == nil && fn.home != nil {
+		this = value{Value: flow.Unknown(), obj: fn.home}
+	}
+	if this.obj != nil && (fn.node.text != "=>" || fn.home != nil) {
+		e.scope.declare("this", this)
+	}
+	for i, param := range fn.node.list {
+		arg := unknown
+		if param.kind == nodeSpread {
+			arg = newArray(slices.Clone(args[min(i, len(args)):]))
+		} else if i < len(args) {
+			arg = args[i]
+		}
+		e.bind(param, arg, "let")
+		if param.kind == nodeName && param.a != nil && this.obj != nil {
+			this.obj.set(param.text, arg)
+		}
+	}
+	if body := fn.node.a; body != nil && body.kind == nodeBlock {
+		e.statements(body.list)
+	} else {
+		e.eval(body)
+	}
+
+	e.calls--
+	fn.running = false
+	e.scope, e.src, e.line, e.result = outer, src, line, outerResult
+	if result.Text == "" {
+		result.Text = flow.Hole
+	}
+	return result
+}

@@ -1,0 +1,330 @@
+package js
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/knack-skills/knack/audit/internal/flow"
+)
+
+const (
+	baseSteps    = 1_000_000
+	stepsPerByte = 16
+	maxEvalDepth = 10_000
+	maxItems     = 1 << 16
+)
+
+// An evaluator runs one module abstractly: each branch is taken, and each loop once.
+type evaluator struct {
+	id       int32
+	m        *flow.Machine
+	all      *modules
+	mod      *module
+	src      *flow.Source // of the code at hand, which may be imported
+	line     int32
+	scope    *scope
+	exports  *object
+	result   *value     // of the function at hand
+	closures []*closure // so that those nobody calls are judged too
+	later    []*closure // callbacks to run once the statement at hand is done
+	budget   int
+	depth    int
+	calls    int
+	stopped  bool
+}
+
+func (e *evaluator) at() flow.Pos { return e.src.At(int(e.line)) }
+
+func (e *evaluator) statements(list []*node) {
+	for _, n := range list {
+		if n.kind == nodeExport && n.a != nil {
+			n = n.a
+		}
+		if n.kind == nodeDeclare && n.text == "function" {
+			e.eval(n)
+		}
+	}
+	for _, n := range list {
+		if n.kind != nodeDeclare || n.text != "function" {
+			e.eval(n)
+		}
+		later := e.later
+		e.later = nil
+		for _, fn := range later {
+			e.invoke(fn, unknown, nil)
+		}
+	}
+}
+
+func (e *evaluator) eval(n *node) value {
+	if n == nil || e.stopped {
+		return unknown
+	}
+	e.line = n.line
+	if e.budget--; e.budget < 0 || e.depth > maxEvalDepth {
+		e.stopped = true
+		e.m.Incomplete(e.at(), "the script takes too many steps to follow")
+		return unknown
+	}
+	e.depth++
+	v := e.step(n)
+	e.depth--
+	return v
+}
+
+func (e *evaluator) step(n *node) value {
+	switch n.kind {
+	case nodeName:
+		return e.name(n.text)
+	case nodeString:
+		return of(e.src.Lit(n.text))
+	case nodeNumber:
+		if i, err := strconv.ParseInt(n.text, 0, 0); err == nil {
+			return integer(int(i))
+		}
+	case nodeRegexp:
+		return library(n.text)
+	case nodeTemplate:
+		var out value
+		for _, part := range n.list {
+			out = e.concat(out, e.eval(part))
+		}
+		return out
+	case nodeArray:
+		return newArray(e.list(n.list))
+	case nodeObject:
+		return e.object(n, newObject())
+	case nodeMember:
+		target, key := e.eval(n.a), e.eval(n.b)
+		return e.member(target, key)
+	case nodeCall:
+		return e.call(n)
+	case nodeUnary:
+		return e.unary(n)
+	case nodeBinary:
+		a := e.eval(n.a)
+		return e.binary(n.text, a, e.eval(n.b))
+	case nodeAssign:
+		return e.assignment(n)
+	case nodeChoice:
+		e.eval(n.a)
+		return either(e.eval(n.list[0]), e.eval(n.list[1]))
+	case nodeSequence:
+		v := unknown
+		for _, item := range n.list {
+			v = e.eval(item)
+		}
+		return v
+	case nodeFunction:
+		return value{Value: flow.Unknown(), fn: e.closure(n)}
+	case nodeClass:
+		return e.class(n)
+	case nodeBlock:
+		outer := e.scope
+		e.scope = &scope{outer: outer}
+		e.statements(n.list)
+		e.scope = outer
+	case nodeDeclare:
+		v := e.eval(n.b)
+		e.bind(n.a, v, n.text)
+		return v
+	case nodeEach:
+		e.bind(n.a, e.item(e.eval(n.b)), "let")
+	case nodeReturn:
+		if v := e.eval(n.a); e.result != nil {
+			if e.result.Text == "" && e.result.Origins == nil {
+				*e.result = v
+			} else {
+				*e.result = either(*e.result, v)
+			}
+		}
+	case nodeExport:
+		e.export(n)
+	case nodeSpread:
+		return e.eval(n.a)
+	case nodeUnknown, nodeProperty:
+	}
+	return unknown
+}
+
+func (e *evaluator) name(name string) value {
+	if v, _ := e.scope.lookup(name); v != nil {
+		return *v
+	}
+	if strings.Contains(name, flow.Hole) {
+		return of(e.src.Lit(name))
+	}
+	return global(name)
+}
+
+func (e *evaluator) list(nodes []*node) []value {
+	values := make([]value, 0, len(nodes))
+	for _, n := range nodes {
+		switch v := e.eval(n); {
+		case n == nil || n.kind != nodeSpread:
+			values = append(values, v)
+		case v.isArray() && len(values) < maxItems && v.obj.gained.Origins == nil:
+			e.budget -= len(v.obj.items)
+			values = append(values, v.obj.items...)
+		case v.Known() && len(values)+len(v.Text) < maxItems:
+			values = append(values, e.split(v, "").obj.items...)
+		default:
+			values = append(values, e.item(v))
+		}
+	}
+	return values
+}
+
+func (e *evaluator) object(n *node, out value) value {
+	for _, p := range n.list {
+		if p.kind == nodeSpread {
+			e.spread(out.obj, e.eval(p.a))
+			continue
+		}
+		key, v := e.eval(p.a), e.eval(p.b)
+		if v.fn != nil && p.b.kind == nodeFunction {
+			v.fn.home, v.fn.getter = out.obj, p.text == "get"
+		}
+		e.checkTLS(key.Text, p.b)
+		out.obj.set(key.Text, v)
+	}
+	return out
+}
+
+func (e *evaluator) concat(a, b value) value {
+	e.budget -= (len(a.Text) + len(b.Text)) * (1 + len(a.alts) + len(b.alts)) / 256
+	x, y := e.flat(a), e.flat(b)
+	out := of(flow.Concat(x, y))
+	for _, text := range a.alts {
+		out.allow(flow.Concat(flow.Lit(text), flow.Lit(y.Text)).Text)
+	}
+	for _, text := range b.alts {
+		out.allow(flow.Concat(flow.Lit(x.Text), flow.Lit(text)).Text)
+	}
+	return out
+}
+
+func (e *evaluator) unary(n *node) value {
+	v := e.eval(n.a)
+	switch n.text {
+	case "await", "yield", "+":
+		return v
+	case "default":
+		if inner, ok := v.obj.get("default"); ok {
+			return inner
+		}
+		return v
+	case "keys":
+		return e.keys(v)
+	case "-":
+		return e.binary("-", integer(0), v)
+	case "++", "--":
+		e.bind(n.a, unknown, "+=")
+	}
+	return unknown
+}
+
+func (e *evaluator) binary(op string, a, b value) value {
+	x, xKnown := a.int()
+	y, yKnown := b.int()
+	if xKnown && yKnown {
+		switch op {
+		case "+":
+			return integer(x + y)
+		case "-":
+			return integer(x - y)
+		case "*":
+			return integer(x * y)
+		case "^":
+			return integer(x ^ y)
+		case "&":
+			return integer(x & y)
+		case "|":
+			return integer(x | y)
+		case "%":
+			return integer(x % max(y, 1))
+		}
+	}
+	switch op {
+	case "+":
+		return e.concat(a, b)
+	case "||", "??":
+		return either(a, b)
+	case "&&":
+		return b
+	case "^":
+		return of(flow.Mix(a.Value, b.Value))
+	}
+	return unknown
+}
+
+func (e *evaluator) assignment(n *node) value {
+	v, how := e.eval(n.b), "="
+	if n.text != "=" {
+		v, how = e.binary(strings.TrimSuffix(n.text, "="), e.eval(n.a), v), "+="
+	}
+	if n.a.kind == nodeMember && n.a.b.kind == nodeString {
+		e.checkTLS(n.a.b.text, n.b)
+	}
+	e.bind(n.a, v, how)
+	return v
+}
+
+// bind gives v to a name, member or pattern. How is "=", "+=" or the keyword of a declaration.
+func (e *evaluator) bind(target *node, v value, how string) {
+	if target == nil {
+		return
+	}
+	e.budget--
+	switch target.kind {
+	case nodeName:
+		e.bindName(target.text, v, how)
+	case nodeMember:
+		e.store(target, v)
+	case nodeAssign:
+		if fallback := e.eval(target.b); v.vague() || v.obj == nil && fallback.Text == flow.Hole && v.Text == flow.Hole {
+			v = either(v, fallback)
+		}
+		e.bind(target.a, v, how)
+	case nodeSpread:
+		e.bind(target.a, v, how)
+	case nodeObject:
+		for _, p := range target.list {
+			if p.kind == nodeSpread {
+				e.bind(p, v, how)
+			} else {
+				e.bind(p.b, e.member(v, e.eval(p.a)), how)
+			}
+		}
+	case nodeArray:
+		for i, item := range target.list {
+			if item != nil && item.kind == nodeSpread {
+				e.bind(item, v, how)
+			} else {
+				e.bind(item, e.member(v, integer(i)), how)
+			}
+		}
+	default:
+		e.eval(target)
+	}
+}
+
+func (e *evaluator) bindName(name string, v value, how string) {
+	s := e.scope
+	if how == "=" || how == "+=" {
+		if old, home := s.lookup(name); old != nil {
+			if how == "=" && home != s { // the block may not run
+				v = either(v, *old)
+			}
+			*old = v
+			return
+		}
+		for s.outer != nil {
+			s = s.outer
+		}
+	}
+	for how == "var" && !s.function {
+		s = s.outer
+	}
+	s.declare(name, v)
+}
