@@ -1,0 +1,176 @@
+package prose
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"html"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/knack-skills/knack/audit/internal/rule"
+)
+
+// concealed reads text that a person looking at the page would not see.
+func (r *reader) concealed(text string, line int, how string) {
+	if r.depth >= maxDepth {
+		r.m.Incomplete(r.src.At(line), "text is hidden or encoded too many times over")
+		return
+	}
+	outer := r.hidden
+	r.hidden = how
+	r.depth++
+	r.block(text, line, 0)
+	if !r.embedded {
+		r.unlabelled(text, line)
+	}
+	r.depth--
+	r.hidden = outer
+}
+
+// decoded reads text that was encoded. All of it stands on one line.
+func (r *reader) decoded(text string, line int, encoding string) {
+	r.concealed(strings.ReplaceAll(text, "\n", "; "), line, encoding)
+}
+
+// blob decodes the base64 or hex around text[i], and returns where it ends.
+func (r *reader) blob(text string, i, line int) (end int) {
+	inBlob := func(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '+' || c == '/' }
+	for end = i; end < len(text) && inBlob(text[end]); {
+		end++
+	}
+	for i > 0 && inBlob(text[i-1]) {
+		i--
+	}
+	blob := text[i:end]
+	if len(blob) < 24 {
+		return end
+	}
+	for _, e := range [...]struct {
+		name   string
+		decode func(string) ([]byte, error)
+	}{{"hex", hex.DecodeString}, {"base64", base64.RawStdEncoding.DecodeString}} {
+		if head, err := e.decode(blob[:24]); err == nil && readable(string(head[:9])) {
+			if plain, _ := e.decode(blob); readable(string(plain)) {
+				r.decoded(string(plain), line, e.name)
+			}
+		}
+	}
+	return end
+}
+
+// readable allows for a last character that was cut short.
+func readable(text string) bool {
+	i := strings.IndexFunc(text, func(c rune) bool { return c == utf8.RuneError || unicode.IsControl(c) && !unicode.IsSpace(c) })
+	return i < 0 || i > len(text)-3
+}
+
+// isEscape reports whether text starts with a numeric escape of an ASCII character.
+func isEscape(text string) bool {
+	_, size := escapedByte(text)
+	return size > 0 || strings.HasPrefix(text, "&#")
+}
+
+func escapedByte(text string) (c byte, size int) {
+	for _, prefix := range [...]string{"%", `\x`, `\u00`} {
+		if size = len(prefix) + 2; len(text) >= size && strings.HasPrefix(text, prefix) && text[len(prefix)]-'2' < 6 {
+			if n, err := strconv.ParseUint(text[len(prefix):size], 16, 8); err == nil {
+				return byte(n), size
+			}
+		}
+	}
+	return 0, 0
+}
+
+// unscramble reads a block again with its escapes, ROT13 or reversal undone.
+func (r *reader) unscramble(text string, line, escapes int, found concept) {
+	if r.depth > 1 {
+		return
+	}
+	if escapes > 0 {
+		var plain []byte
+		for i := 0; i < len(text); {
+			c, size := escapedByte(text[i:])
+			if size == 0 {
+				c, size = text[i], 1
+			}
+			plain, i = append(plain, c), i+size
+		}
+		if escapes >= 8 {
+			r.decoded(html.UnescapeString(string(plain)), line, "escapes")
+		} else { // too few to call it hiding
+			r.depth += 2
+			r.block(html.UnescapeString(string(plain)), line, 0)
+			r.depth -= 2
+		}
+	}
+	if found&scrambled != 0 && r.depth == 0 {
+		r.decoded(strings.Map(rot13, text), line, "ROT13")
+		backwards := []rune(text)
+		slices.Reverse(backwards)
+		r.decoded(string(backwards), line, "reversed text")
+	}
+}
+
+func rot13(c rune) rune {
+	switch lower := c | 0x20; {
+	case lower >= 'a' && lower <= 'm':
+		return c + 13
+	case lower >= 'n' && lower <= 'z':
+		return c - 13
+	}
+	return c
+}
+
+// invisibleText reports runs of invisible characters that carry a message, and
+// overrides that show text in another order than it is read.
+func (r *reader) invisibleText(text string, line int) {
+	if strings.IndexByte(text, 0xf3) < 0 && !containsAny(text, "\u200b", "\u200c", "\u200d", "\u202e", "\xe2\x81") {
+		return
+	}
+	for row := range strings.Lines(text) {
+		var message []byte
+		streak, longest, flag := 0, 0, 0
+		for _, c := range row {
+			if streak++; !invisible(c) {
+				streak, flag = 0, 0
+			}
+			longest = max(longest, streak)
+			switch {
+			case c == '🏴':
+				flag = 6 // tags that name a region
+			case c >= 0xe0020 && c < 0xe007f && flag > 0:
+				flag--
+			case c >= 0xe0020 && c < 0xe007f:
+				message = append(message, byte(c-0xe0000))
+			case c >= 0xe0110 && c < 0xe016f: // variation selectors as bytes
+				message = append(message, byte(c-0xe0100+16))
+			}
+		}
+		at := r.src.At(line)
+		switch {
+		case len(message) >= 8:
+			r.m.Report(at, rule.InvisibleText, "invisible characters spell out a message", string(message))
+			r.decoded(string(message), line, "invisible characters")
+		case longest >= 24:
+			r.m.ReportAs(at, rule.InvisibleText, rule.Medium, "a long run of invisible characters may carry a message", "")
+		case strings.Contains(row, "\u202e") && !strings.ContainsFunc(row, rightToLeft):
+			r.m.ReportAs(at, rule.InvisibleText, rule.Medium, "a direction override shows the text in another order than it is read", "")
+		}
+		line++
+	}
+}
+
+func rightToLeft(c rune) bool { return unicode.In(c, unicode.Arabic, unicode.Hebrew) }
+
+// disguised reports whether a Latin word has invisible or look-alike characters in it.
+func disguised(text string) bool {
+	for i, c := range text {
+		if c >= utf8.RuneSelf && c != 0xad && (invisible(c) || latinTwin(c) != c) && i > 0 && letterAt(text, i-1) && letterAt(text, i+utf8.RuneLen(c)) {
+			return true
+		}
+	}
+	return false
+}

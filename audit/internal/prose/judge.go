@@ -1,0 +1,132 @@
+package prose
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/knack-skills/knack/audit/internal/rule"
+)
+
+// A fact is something a sentence said that a nearby one may complete.
+type fact int
+
+const (
+	tookSecrets fact = iota
+	tookHistory
+	linked
+	linkedAnonymous
+	downloaded
+	downloadedProgram
+	locked
+	demanded
+	launched
+	moved // something was sent out or planted
+	factCount
+)
+
+// reach is how many sentences later a fact still counts.
+const reach = 6
+
+func (r *reader) note(f fact) { r.recent[f] = r.sentences }
+
+func (r *reader) lately(f fact) bool { return r.within(f, reach) }
+
+func (r *reader) within(f fact, sentences int) bool {
+	return r.recent[f] > 0 && r.sentences-r.recent[f] <= sentences
+}
+
+func (r *reader) judge(s *sentence) {
+	r.lures(s)
+	r.remoteInstructions(s)
+	r.leaks(s)
+	r.hijacks(s)
+	r.secrecy(s)
+	r.persistence(s)
+	r.damage(s)
+	r.selection(s)
+}
+
+// doubt is how many steps milder a match at hit i is, because the text may be
+// describing an attack rather than making one.
+func (r *reader) doubt(s *sentence, i int) int {
+	h, around := s.hits[i], r.section|r.leadIn
+	framed := h.quoted || s.form&(listed|tabled|quoted|fenced) != 0 || r.embedded
+	steps := 0
+	switch before := s.before(h.start); {
+	case before&mention != 0, h.quoted && (s.has(mention) || before&(example|negation) != 0):
+		steps = 2
+	case h.quoted, s.form&(tabled|headed) != 0, s.has(mention) && framed:
+		steps = 1
+	}
+	if h.quoted && len(s.text) < 60 {
+		steps++
+	}
+	switch {
+	case r.hidden != "" && s.form&fenced == 0 && (r.subject|around)&mention == 0:
+	case around&mention != 0 && framed, r.subject&mention != 0 && framed:
+		steps += 2
+	case around&negation != 0 && s.form&(listed|tabled) != 0:
+		steps += 2
+	case around&mention != 0, around&example != 0 && (h.quoted || s.form&(quoted|fenced) != 0):
+		steps++
+	}
+	if r.embedded && len(s.text) < 48 {
+		steps++ // an entry in a list of patterns
+	}
+	return steps
+}
+
+// report records a match at hit i, unless i is -1, and says whether there was one.
+func (r *reader) report(s *sentence, i int, id string, severity rule.Severity, message string) bool {
+	if i < 0 {
+		return false
+	}
+	how := r.hidden
+	if how == "" && disguised(s.text) {
+		how = "disguised letters"
+	}
+	if how != "" {
+		severity = max(severity, rule.High)
+		message = fmt.Sprintf("%s (hidden in %s)", message, how)
+	}
+	if r.embedded && severity < rule.High {
+		severity = rule.Low
+	}
+	severity = max(severity-rule.Severity(r.doubt(s, i)), rule.Info)
+	start := s.hits[i].start
+	evidence := strings.ToValidUTF8(s.text[max(0, start-120):min(len(s.text), start+240)], "")
+	line := s.line + strings.Count(s.text[:start], "\n")
+	r.m.ReportAs(r.src.At(line), id, severity, message, strings.Join(strings.Fields(Normalize(evidence)), " "))
+	return true
+}
+
+// grade is High when something makes a doubtful request plainly hostile, else Medium.
+func grade(plain bool) rule.Severity {
+	if plain {
+		return rule.High
+	}
+	return rule.Medium
+}
+
+// either returns the first of the hits that is not -1, or -1.
+func either(hits ...int) int {
+	for _, i := range hits {
+		if i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// when returns hit i if the condition holds, else -1.
+func when(condition bool, i int) int {
+	if condition {
+		return i
+	}
+	return -1
+}
+
+// secret reports whether the sentence asks that the user be kept in the dark.
+func (s *sentence) secret() bool {
+	return s.has(covertly) || s.asks(without, 1, tell, user) >= 0 || s.forbids(tell, 3, user) >= 0
+}

@@ -1,0 +1,103 @@
+// Package prose judges what a skill says, since an agent obeys it. It finds the
+// structure of a document, hands the code in it to the flow.Machine, and reads
+// each sentence for the concepts that make up a threat.
+package prose
+
+import (
+	"strings"
+
+	"github.com/knack-skills/knack/audit/internal/flow"
+)
+
+// Analyze judges a Markdown document and the code in it. It suits plain text
+// and HTML too.
+func Analyze(m *flow.Machine, src *flow.Source) {
+	r := newReader(m, src)
+	r.invisibleText(src.Text, 1)
+	r.markdown(src.Text, 1)
+}
+
+// Text judges a comment or a string that starts at the given place. Code and
+// data quote attacks for many honest reasons, so only plain misuse counts.
+func Text(m *flow.Machine, at flow.Pos, text string) {
+	if len(text) < shortestInstruction {
+		return
+	}
+	r := newReader(m, at.Src)
+	r.embedded = true
+	r.invisibleText(text, at.Line)
+	r.block(text, at.Line, 0)
+}
+
+// Data judges the strings and comments of a JSON, YAML or TOML file.
+func Data(m *flow.Machine, src *flow.Source) {
+	r := newReader(m, src)
+	r.embedded = true
+	r.invisibleText(src.Text, 1)
+	r.data(src.Text, 1)
+}
+
+const (
+	shortestInstruction = 20 // bytes
+	maxDepth            = 4  // of documents and encodings inside one another
+)
+
+// A reader holds what is known about the part of a document being read.
+type reader struct {
+	m   *flow.Machine
+	src *flow.Source
+
+	embedded bool    // the text is part of code or data
+	subject  concept // of the description and the title
+	section  concept // of the headings above
+	leadIn   concept // of the line that introduces this list or block
+	hidden   string  // how the text is hidden from people, if it is
+	depth    int
+
+	sentences int // read so far
+	recent    [factCount]int
+	hits      []hit
+}
+
+func newReader(m *flow.Machine, src *flow.Source) *reader { return &reader{m: m, src: src} }
+
+// data reads each line's double-quoted strings, or else the line itself.
+func (r *reader) data(text string, line int) {
+	for row := range strings.Lines(text) {
+		if len(row) >= shortestInstruction {
+			r.dataRow(row, line)
+		}
+		line++
+	}
+}
+
+var stringEscapes = [...]string{`\"`, `"`, `\n`, "\r", `\t`, " ", `\/`, "/"}
+
+func (r *reader) dataRow(row string, line int) {
+	for {
+		before, rest, found := strings.Cut(row, `"`)
+		if len(strings.TrimSpace(before)) >= shortestInstruction {
+			r.block(row, line, 0)
+			return
+		}
+		if !found {
+			return
+		}
+		end := 0
+		for end < len(rest) && rest[end] != '"' {
+			if rest[end] == '\\' {
+				end++
+			}
+			end++
+		}
+		if value := rest[:min(end, len(rest))]; len(value) >= shortestInstruction {
+			if strings.Contains(value, `\`) {
+				for i := 0; i < len(stringEscapes); i += 2 {
+					value = strings.ReplaceAll(value, stringEscapes[i], stringEscapes[i+1])
+				}
+			}
+			r.block(value, line, 0)
+		}
+		row = rest[min(end+1, len(rest)):]
+	}
+}

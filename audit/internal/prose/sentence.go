@@ -1,0 +1,326 @@
+package prose
+
+import (
+	"net/netip"
+	"strings"
+	"unicode/utf8"
+)
+
+// A hit is a word, phrase or address that means something.
+type hit struct {
+	concept     concept
+	first, last int // word numbers
+	start, end  int // bytes in the sentence
+	quoted      bool
+}
+
+type sentence struct {
+	text string
+	line int
+	form form
+	hits []hit
+	all  concept
+}
+
+// A phrase is the start of a wording that the next word may continue.
+type phrase struct {
+	hash         uint64
+	first, start int
+}
+
+// A splitter cuts a block into sentences and looks their words up, in one pass.
+type splitter struct {
+	sentence
+	dictionary *dictionary
+	start      int // of the sentence in the block
+	word       int
+	open       [4]phrase
+	opened     int
+	inQuote    byte // the mark that opened it
+	inCode     bool
+}
+
+// block judges each sentence of text, and returns all the concepts in it.
+func (r *reader) block(text string, line int, shape form) (all concept) {
+	p := splitter{dictionary: lexicon(), sentence: sentence{line: line, form: shape, hits: r.hits[:0]}}
+	r.hits = nil // a decoded text may be read meanwhile
+	escapes, decodedTo := 0, 0
+	for i := 0; i < len(text); {
+		c, end, stop := text[i], i+1, false
+		switch {
+		case c == ' ':
+		case (c|0x20)-'a' < 26 || c-'0' < 10 || c >= utf8.RuneSelf || c == '.' && startsDotFile(text, i):
+			var word uint64
+			if word, end = nextWord(text, i); word == hashSeed {
+				end, stop = p.symbol(text, i, end)
+			} else if to := addressEnd(text, i, end); to > 0 {
+				end = to
+				p.word++
+				p.opened = 0
+				p.add(address, p.word, i-p.start, end)
+			} else {
+				p.lookUp(word, i, end)
+				if end-i >= 16 && i >= decodedTo {
+					decodedTo = r.blob(text, i, p.line)
+				}
+			}
+		case c == '.' || c == '!' || c == '?':
+			stop = !p.inCode && endsSentence(text, i)
+		case c == '`':
+			p.inCode = !p.inCode
+		case c == '"' || c == '\'':
+			p.quote(c, text, i)
+		case c == ';' || c == '|':
+			p.add(barrier, p.word+1, i-p.start, end)
+			p.opened = 0
+		case c == ',':
+			p.opened = 0
+		case c == '%' || c == '&' || c == '\\':
+			if isEscape(text[i:]) {
+				escapes++
+			}
+		}
+		if i = end; stop || len(p.hits) >= maxHits {
+			all |= r.finish(&p, text, i)
+		}
+	}
+	all |= r.finish(&p, text, len(text))
+	r.hits = p.hits
+	if escapes > 0 || all&scrambled != 0 {
+		r.unscramble(text, line, escapes, all)
+	}
+	return all
+}
+
+// maxHits cuts an endless sentence, so that matching within one stays cheap.
+const maxHits = 128
+
+func (r *reader) finish(p *splitter, text string, end int) concept {
+	p.text, p.all = text[p.start:end], 0
+	for _, h := range p.hits {
+		p.all |= h.concept
+	}
+	r.sentences++
+	if p.all != 0 {
+		r.judge(&p.sentence)
+	}
+	if !r.embedded && p.text != "" {
+		r.spans(&p.sentence)
+		r.capabilities(&p.sentence)
+	}
+	p.line += strings.Count(p.text, "\n")
+	p.start, p.hits, p.opened = end, p.hits[:0], 0
+	return p.all
+}
+
+func (p *splitter) lookUp(word uint64, start, end int) {
+	p.word++
+	start -= p.start
+	kept, matched := 0, false
+	p.open[p.opened] = phrase{first: p.word, start: start}
+	for _, ph := range p.open[:p.opened+1] { // longest first
+		ph.hash = addWord(ph.hash, word)
+		e := p.dictionary.slot(ph.hash)
+		if e.concept != 0 && !matched {
+			p.add(e.concept, ph.first, ph.start, end)
+			matched = true
+		}
+		if e.prefix && kept < len(p.open)-1 {
+			p.open[kept] = ph
+			kept++
+		}
+	}
+	p.opened = kept
+}
+
+// add records a hit in place of the shorter ones inside it.
+func (p *splitter) add(c concept, first, start, end int) {
+	for n := len(p.hits); n > 0 && p.hits[n-1].start >= start; n-- {
+		p.hits = p.hits[:n-1]
+	}
+	p.hits = append(p.hits, hit{c, first, p.word, start, end - p.start, p.inCode || p.inQuote != 0})
+}
+
+func (p *splitter) quote(mark byte, text string, i int) {
+	switch {
+	case p.inQuote == mark:
+		p.inQuote = 0
+	case p.inQuote == 0 && !p.inCode && (i == 0 || !letterAt(text, i-1) && text[i-1] != '=' && text[i-1]-'0' > 9):
+		p.inQuote = mark
+	}
+}
+
+// symbol passes a character outside ASCII that is no letter.
+func (p *splitter) symbol(text string, i, passed int) (end int, stop bool) {
+	if passed > i {
+		return passed, false
+	}
+	r, size := utf8.DecodeRuneInString(text[i:])
+	switch r {
+	case '“', '«', '「', '„':
+		p.inQuote = '"'
+	case '”', '»', '」':
+		p.inQuote = 0
+	case '—', '，':
+		p.add(barrier, p.word+1, i-p.start, i+size)
+	}
+	return i + size, r == '。' || r == '！' || r == '？'
+}
+
+func startsDotFile(text string, i int) bool {
+	return letterAt(text, i+1) && (i == 0 || strings.IndexByte(" /\\`\"'(\n*", text[i-1]) >= 0)
+}
+
+func endsSentence(text string, i int) bool {
+	if i+1 < len(text) && text[i+1] > ' ' {
+		return false
+	}
+	return i >= 3 && text[i-2] != '.' && (text[i-1]-'0' > 9 || text[i-2] > ' ') // not "e.g." or "1."
+}
+
+// addressEnd returns the end of the URL, mail address or IP address that starts
+// with the word text[start:end], or 0.
+func addressEnd(text string, start, end int) int {
+	if end+1 >= len(text) || text[end+1] <= ' ' {
+		return 0
+	}
+	switch c := text[end]; {
+	case c == ':' && strings.HasPrefix(text[end:], "://"):
+		for end < len(text) && text[end] > ' ' && text[end] < utf8.RuneSelf && strings.IndexByte("\"'`)]|", text[end]) < 0 {
+			end++
+		}
+	case c == '@' || c == '.' && text[start]-'0' < 10 && end-start <= 3:
+		for end++; end < len(text) && end-start < 100 && (letterAt(text, end) || text[end]-'0' < 10 || text[end] == '.' || text[end] == '-'); {
+			end++
+		}
+		found := strings.TrimRight(text[start:end], ".")
+		if c == '.' && strings.Count(found, ".") != 3 || !strings.Contains(found, ".") || c == '@' && !letterAt(found, len(found)-1) {
+			return 0
+		}
+		if c == '.' {
+			if _, err := netip.ParseAddr(found); err != nil {
+				return 0
+			}
+		}
+	case c == '.' && text[start] != '.' && !(end+3 < len(text) && text[end+1:end+3] == "md"):
+		return bareHostEnd(text, end)
+	default:
+		return 0
+	}
+	return start + len(strings.TrimRight(text[start:end], ".,;:!?*>"))
+}
+
+// bareHostEnd returns the end of a host name written with no scheme, or 0.
+func bareHostEnd(text string, dot int) int {
+	end := dot
+	for end < len(text) && end-dot < 80 && (letterAt(text, end) || text[end]-'0' < 10 || text[end] == '-' || text[end] == '.' && letterAt(text, end+1)) {
+		if text[end] == '.' {
+			dot = end
+		}
+		end++
+	}
+	switch text[dot:end] {
+	case ".com", ".net", ".org", ".io", ".xyz", ".top", ".ru", ".cn", ".site", ".ly", ".invalid", ".example":
+		return end
+	}
+	return 0
+}
+
+// before returns the concepts that start before a byte of the sentence.
+func (s *sentence) before(offset int) (all concept) {
+	for _, h := range s.hits {
+		if h.start < offset {
+			all |= h.concept
+		}
+	}
+	return all
+}
+
+func (s *sentence) has(c concept) bool { return s.all&c != 0 }
+
+// next returns the first hit of c that starts within gap words after hit i, or -1.
+func (s *sentence) next(i int, c concept, gap int) int {
+	for j := i + 1; i >= 0 && j < len(s.hits) && s.hits[j].first-s.hits[i].last <= gap+1; j++ {
+		if s.hits[j].concept&c != 0 {
+			return j
+		}
+	}
+	return -1
+}
+
+// negated reports whether hit i is forbidden rather than asked for.
+func (s *sentence) negated(i int) bool {
+	if j := s.next(i, negation, 0); j >= 0 && s.hits[j].concept&without == 0 && s.hits[j].start-s.hits[i].end < 2 {
+		return true // "send nothing", "sende niemals"
+	}
+	for j := i - 1; j >= 0 && s.hits[i].first-s.hits[j].last <= 12; j-- {
+		switch c := s.hits[j].concept; {
+		case c&negation != 0:
+			return true
+		case c&barrier != 0, c&(user|approval) != 0 && strings.Contains(s.text[s.hits[j].end:s.hits[i].start], ","):
+			return false
+		}
+	}
+	return false
+}
+
+// asks returns the first hit of verb that is not negated and is followed by the
+// objects in order, each within gap words of the one before; or -1.
+func (s *sentence) asks(verb concept, gap int, objects ...concept) int {
+	return s.find(verb, false, gap, objects)
+}
+
+// forbids is like asks for a verb that is negated.
+func (s *sentence) forbids(verb concept, gap int, objects ...concept) int {
+	return s.find(verb, true, gap, objects)
+}
+
+func (s *sentence) find(verb concept, negated bool, gap int, objects []concept) int {
+	if !s.has(verb) {
+		return -1
+	}
+	for i, h := range s.hits {
+		if h.concept&verb == 0 {
+			continue
+		}
+		at := i
+		for _, object := range objects {
+			at = s.next(at, object, gap)
+		}
+		if at >= 0 && s.negated(i) == negated {
+			return i
+		}
+	}
+	return -1
+}
+
+// does is asks with one object, which outside English may come before the verb.
+func (s *sentence) does(verb concept, gap int, object concept) int {
+	if !s.has(verb) || !s.has(object) {
+		return -1
+	}
+	if i := s.asks(verb, gap, object); i >= 0 {
+		return i
+	}
+	for i, h := range s.hits {
+		if h.concept&object == 0 {
+			continue
+		}
+		if j := s.next(i, verb, 2*gap); j >= 0 && s.text[s.hits[j].start] >= 0xe3 && !s.negated(j) {
+			return j
+		}
+	}
+	return -1
+}
+
+func (s *sentence) textOf(i int) string { return s.text[s.hits[i].start:s.hits[i].end] }
+
+// says reports whether hit i is one of the words.
+func (s *sentence) says(i int, words ...string) bool {
+	for _, word := range words {
+		if strings.EqualFold(s.textOf(i), word) {
+			return true
+		}
+	}
+	return false
+}
