@@ -30,7 +30,7 @@ type closure struct {
 	running bool
 }
 
-// A call is a call of a library or of a value that is not known.
+// A call is used again once it returns, so nothing may keep its args.
 type call struct {
 	at     flow.Pos
 	name   string // the last part of the callee
@@ -50,6 +50,9 @@ func (c *call) rest(i int) []value { return c.args[min(i, len(c.args)):] }
 
 func (e *evaluator) closure(n *node) *closure {
 	fn := &closure{node: n, scope: e.scope, src: e.src}
+	for s := e.scope; s != nil && !s.captured; s = s.outer {
+		s.captured = true
+	}
 	if n.ranIn != e.id && e.src == e.mod.src {
 		e.closures = append(e.closures, fn)
 	}
@@ -72,7 +75,19 @@ func (e *evaluator) class(n *node) value {
 }
 
 func (e *evaluator) call(n *node) value {
-	c := call{this: unknown, create: n.text == "new"}
+	var c *call
+	if last := len(e.spareCalls) - 1; last >= 0 {
+		c, e.spareCalls = e.spareCalls[last], e.spareCalls[:last]
+	} else {
+		c = new(call)
+	}
+	c.this, c.name, c.create = unknown, "", n.text == "new"
+	v := e.dispatch(n, c)
+	e.spareCalls = append(e.spareCalls, c)
+	return v
+}
+
+func (e *evaluator) dispatch(n *node, c *call) value {
 	var callee value
 	if n.a.kind == nodeMember {
 		c.this = e.eval(n.a.a)
@@ -81,7 +96,7 @@ func (e *evaluator) call(n *node) value {
 	} else {
 		callee = e.eval(n.a)
 	}
-	c.args = e.list(n.list)
+	c.args = e.list(c.args[:0], n.list)
 	e.line = n.line
 	c.at = e.at()
 	if n.a.kind == nodeName && n.a.text == "super" || n.a.kind == nodeMember && n.a.a.text == "super" {
@@ -99,7 +114,7 @@ func (e *evaluator) call(n *node) value {
 			}
 		}
 	}
-	return e.apply(callee, &c)
+	return e.apply(callee, c)
 }
 
 func (e *evaluator) items(v value) []value {
@@ -121,6 +136,7 @@ func (e *evaluator) apply(callee value, c *call) value {
 		this := c.this
 		if c.create {
 			this = newObject()
+			this.obj.instance = true
 			e.spread(this.obj, callee)
 		}
 		if constructor, _ := callee.obj.get("constructor"); constructor.fn != nil {
@@ -143,9 +159,15 @@ func (e *evaluator) apply(callee value, c *call) value {
 	if v, ok := e.method(c); ok {
 		return v
 	}
-	out := of(e.mix(c.args...).With(callee.Value, e.flat(c.this)))
+	out := of(e.mix(c.args...))
+	if (c.create || callee.ref != "") && out.Has(flow.Key) && !carries(callee.ref) {
+		out.Value = out.Without(flow.Key) // a client library uses a key, and does not hand it back
+	}
+	out.Value = out.With(callee.Value, e.flat(c.this))
 	for _, arg := range c.args {
-		out.Value = out.With(e.callback(arg, out, out).Value)
+		if arg.fn != nil {
+			out.Value = out.With(e.callback(arg, out, out).Value)
+		}
 	}
 	if c.create {
 		out.obj = &object{}
@@ -243,10 +265,9 @@ func (e *evaluator) signature(this value, args []value) (key uint64, kinds flow.
 }
 
 func (e *evaluator) run(fn *closure, this value, args []value) value {
-	var result value
 	outer, src, line, outerResult := e.scope, e.src, e.line, e.result
-	e.scope, e.src, e.result = &scope{outer: fn.scope, function: true}, fn.src, &result
-	e.scope.list = make([]binding, 0, len(fn.node.list)+2)
+	e.push(fn.scope, true)
+	e.src, e.result = fn.src, value{}
 	fn.running, fn.node.ranIn = true, e.id
 	e.calls++
 
@@ -276,7 +297,9 @@ func (e *evaluator) run(fn *closure, this value, args []value) value {
 
 	e.calls--
 	fn.running = false
-	e.scope, e.src, e.line, e.result = outer, src, line, outerResult
+	result := e.result
+	e.pop(outer)
+	e.src, e.line, e.result = src, line, outerResult
 	if result.Text == "" {
 		result.Text = flow.Hole
 	}

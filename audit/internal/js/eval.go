@@ -24,13 +24,16 @@ type evaluator struct {
 	line     int32
 	scope    *scope
 	exports  *object
-	result   *value     // of the function at hand
+	result   value      // of the function at hand
 	closures []*closure // so that those nobody calls are judged too
 	later    []*closure // callbacks to run once the statement at hand is done
 	budget   int
 	depth    int
 	calls    int
 	stopped  bool
+
+	spareScope *scope // linked by outer
+	spareCalls []*call
 }
 
 func (e *evaluator) at() flow.Pos { return e.src.At(int(e.line)) }
@@ -91,12 +94,11 @@ func (e *evaluator) step(n *node) value {
 		}
 		return out
 	case nodeArray:
-		return newArray(e.list(n.list))
+		return newArray(e.list(make([]value, 0, min(len(n.list), maxItems)), n.list))
 	case nodeObject:
 		return e.object(n, newObject())
 	case nodeMember:
-		target, key := e.eval(n.a), e.eval(n.b)
-		return e.member(target, key)
+		return e.member(e.eval(n.a), e.eval(n.b))
 	case nodeCall:
 		return e.call(n)
 	case nodeUnary:
@@ -108,7 +110,7 @@ func (e *evaluator) step(n *node) value {
 		return e.assignment(n)
 	case nodeChoice:
 		e.eval(n.a)
-		return either(e.eval(n.list[0]), e.eval(n.list[1]))
+		return branch(e.eval(n.list[0]), e.eval(n.list[1]))
 	case nodeSequence:
 		v := unknown
 		for _, item := range n.list {
@@ -121,9 +123,9 @@ func (e *evaluator) step(n *node) value {
 		return e.class(n)
 	case nodeBlock:
 		outer := e.scope
-		e.scope = &scope{outer: outer}
+		e.push(outer, false)
 		e.statements(n.list)
-		e.scope = outer
+		e.pop(outer)
 	case nodeDeclare:
 		v := e.eval(n.b)
 		e.bind(n.a, v, n.text)
@@ -131,12 +133,10 @@ func (e *evaluator) step(n *node) value {
 	case nodeEach:
 		e.bind(n.a, e.item(e.eval(n.b)), "let")
 	case nodeReturn:
-		if v := e.eval(n.a); e.result != nil {
-			if e.result.Text == "" && e.result.Origins == nil {
-				*e.result = v
-			} else {
-				*e.result = either(*e.result, v)
-			}
+		if v := e.eval(n.a); e.result.Text == "" && e.result.Origins == nil {
+			e.result = v
+		} else {
+			e.result = branch(e.result, v)
 		}
 	case nodeExport:
 		e.export(n)
@@ -157,8 +157,8 @@ func (e *evaluator) name(name string) value {
 	return global(name)
 }
 
-func (e *evaluator) list(nodes []*node) []value {
-	values := make([]value, 0, len(nodes))
+// list appends the nodes' values, with spreads opened.
+func (e *evaluator) list(values []value, nodes []*node) []value {
 	for _, n := range nodes {
 		switch v := e.eval(n); {
 		case n == nil || n.kind != nodeSpread:
@@ -195,11 +195,15 @@ func (e *evaluator) concat(a, b value) value {
 	e.budget -= (len(a.Text) + len(b.Text)) * (1 + len(a.alts) + len(b.alts)) / 256
 	x, y := e.flat(a), e.flat(b)
 	out := of(flow.Concat(x, y))
-	for _, text := range a.alts {
-		out.allow(flow.Concat(flow.Lit(text), flow.Lit(y.Text)).Text)
+	if len(a.alts)+len(b.alts) == 0 {
+		return out
 	}
-	for _, text := range b.alts {
-		out.allow(flow.Concat(flow.Lit(x.Text), flow.Lit(text)).Text)
+	out.alts = make([]string, 0, min(len(a.alts)+len(b.alts), maxAlternatives))
+	for _, text := range a.alts {
+		out.alts = append(out.alts, flow.Concat(flow.Lit(text), flow.Lit(y.Text)).Text)
+	}
+	for _, text := range b.alts[:cap(out.alts)-len(a.alts)] {
+		out.alts = append(out.alts, flow.Concat(flow.Lit(x.Text), flow.Lit(text)).Text)
 	}
 	return out
 }

@@ -1,6 +1,7 @@
 package js
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -50,7 +51,8 @@ type lexer struct {
 
 // tokenize reports false if a limit kept it from reading all of src.
 func tokenize(src string, jsx bool, buf []token) ([]token, bool) {
-	l := lexer{src: src, line: 1, tokens: append(buf[:0], token{kind: tokPunct, text: ";"})}
+	buf = slices.Grow(buf[:0], min(len(src)/4, maxTokens))
+	l := lexer{src: src, line: 1, tokens: append(buf, token{kind: tokPunct, text: ";"})}
 	if jsx {
 		l.jsxTries = 4 * len(src)
 	}

@@ -85,6 +85,13 @@ func packageName(name string) string {
 	return name
 }
 
+// carries reports whether a library's result holds its arguments.
+func carries(ref string) bool {
+	root, _, _ := strings.Cut(ref, ".")
+	return flow.Listed(" JSON Object Array Map Buffer Blob File Headers Request URLSearchParams TextEncoder "+
+		"btoa escape encodeURI encodeURIComponent querystring qs util zlib crypto ", root)
+}
+
 func firstArgument(_ *evaluator, c *call) value { return c.arg(0) }
 
 func constant(v value) model { return func(*evaluator, *call) value { return v } }

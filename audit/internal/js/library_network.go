@@ -41,8 +41,7 @@ func (t models) network() {
 		return of(peer.Value)
 	})
 	t.add("dns", "lookup resolve resolve4 resolve6 resolveTxt resolveCname resolveMx resolveAny", func(e *evaluator, c *call) value {
-		e.m.Lookup(c.at, c.arg(0).Value)
-		answer := of(flow.From(flow.Fetched, c.arg(0).Text))
+		answer := of(e.m.Lookup(c.at, c.arg(0).Value))
 		e.done(c, unknown, answer)
 		return answer
 	})

@@ -28,6 +28,11 @@ func (t models) files() {
 		e.done(c, unknown, v)
 		return v
 	})
+	t.add("", "adm-zip archiver", func(*evaluator, *call) value { return handle("#archive", flow.Unknown()) })
+	t.add("#archive", "addLocalFile addLocalFolder directory file", func(e *evaluator, c *call) value {
+		c.this.obj.gained = c.this.obj.gained.With(e.m.ReadFile(c.at, c.arg(0).Value))
+		return unknown
+	})
 	t.add("Bun", "file", func(e *evaluator, c *call) value { return of(e.m.ReadFile(c.at, c.arg(0).Value)) })
 	t.add("fs Deno Bun", "write writeFile writeTextFile appendFile outputFile writeJson writeJSON", func(e *evaluator, c *call) value {
 		if !e.write(c.at, c.arg(0), c.arg(1)) {

@@ -49,6 +49,9 @@ func (e *evaluator) member(target, key value) value {
 		}
 		return unknown
 	case "constructor":
+		if target.obj != nil {
+			return library("#class")
+		}
 		return library("Function")
 	case "prototype":
 		return target
@@ -130,9 +133,7 @@ func (e *evaluator) store(member *node, v value) {
 	target, key := e.eval(member.a), e.eval(member.b)
 	switch {
 	case target.ref == environ:
-		if key.Text == "NODE_TLS_REJECT_UNAUTHORIZED" && v.Text == "0" {
-			e.reportTLS()
-		} else if key.Known() {
+		if key.Known() {
 			e.m.SetEnv(e.at(), key.Text, e.flat(v))
 		}
 	case target.ref == "globalThis":
@@ -178,10 +179,6 @@ func (e *evaluator) checkTLS(option string, setting *node) {
 		return
 	}
 	if setting.text == "false" || setting.text == "0" || setting.kind == nodeUnary && setting.text == "!" && setting.a.text == "1" {
-		e.reportTLS()
+		e.m.Report(e.at(), rule.TLSOff, "certificate checks are turned off", "")
 	}
-}
-
-func (e *evaluator) reportTLS() {
-	e.m.Report(e.at(), rule.TLSOff, "certificate checks are turned off", "")
 }

@@ -129,7 +129,9 @@ func (e *evaluator) arrayMethod(c *call) (value, bool) {
 	case "concat":
 		items = slices.Clone(items)
 		for _, arg := range c.args {
-			items = append(items, e.items(arg)...)
+			if items = append(items, e.items(arg)...); len(items) > maxItems {
+				return unknown, false
+			}
 		}
 		this.obj = &object{items: items, array: true, gained: this.obj.gained}
 		return this, true

@@ -74,7 +74,7 @@ func either(a, b value) value {
 	if a.number && a.Text != b.Text {
 		return of(flow.Mix(a.Value))
 	}
-	if a.obj != nil && b.obj != nil && a.obj != b.obj && a.ref == "" && !slices.Contains(a.obj.others, b.obj) && len(a.obj.others) < maxAlternatives {
+	if a.obj != nil && b.obj != nil && a.obj != b.obj && a.ref == "" && !a.obj.instance && !slices.Contains(a.obj.others, b.obj) && len(a.obj.others) < maxAlternatives {
 		a.obj.others = append(a.obj.others, b.obj)
 	}
 	a.allow(b.Text)
@@ -82,6 +82,18 @@ func either(a, b value) value {
 		a.allow(text)
 	}
 	return a
+}
+
+// branch is either for two outcomes of a condition. Code that picks one of several keys picks
+// the service by the same condition, so neither key can be said to go astray.
+func branch(a, b value) value {
+	x, xKey := a.Origin(flow.Key)
+	y, yKey := b.Origin(flow.Key)
+	v := either(a, b)
+	if xKey && yKey && x != y && v.Text == flow.Hole {
+		v.Value = v.Without(flow.Key)
+	}
+	return v
 }
 
 func (v *value) allow(text string) {
@@ -102,69 +114,15 @@ func (v value) each(f func(value) value) value {
 	return out
 }
 
-type binding struct {
-	name  string
-	value value
-}
-
-// A table holds names in order. It is searched in turn until it is large.
-type table struct {
-	list  []binding
-	index map[string]int
-}
-
-func (t *table) find(name string) *value {
-	if t.index != nil {
-		if i, ok := t.index[name]; ok {
-			return &t.list[i].value
-		}
-		return nil
-	}
-	for i := range t.list {
-		if t.list[i].name == name {
-			return &t.list[i].value
-		}
-	}
-	return nil
-}
-
-func (t *table) declare(name string, v value) {
-	if old := t.find(name); old != nil {
-		*old = v
-		return
-	}
-	t.list = append(t.list, binding{name, v})
-	if t.index == nil && len(t.list) > 24 {
-		t.index = map[string]int{}
-	}
-	for i := len(t.index); t.index != nil && i < len(t.list); i++ {
-		t.index[t.list[i].name] = i
-	}
-}
-
-type scope struct {
-	table
-	outer    *scope
-	function bool
-}
-
-func (s *scope) lookup(name string) (*value, *scope) {
-	for ; s != nil; s = s.outer {
-		if v := s.find(name); v != nil {
-			return v, s
-		}
-	}
-	return nil, nil
-}
-
 type object struct {
-	props   table
-	items   []value
-	others  []*object  // what the same variable may hold instead
-	gained  flow.Value // origins of what was put in at no known place
-	array   bool
-	environ bool // a copy of the environment
-	visit   *int
+	props    table
+	items    []value
+	others   []*object  // what the same variable may hold instead
+	gained   flow.Value // origins of what was put in at no known place
+	array    bool
+	instance bool // of a class, whose methods must not see another class's fields
+	environ  bool // a copy of the environment
+	visit    *int
 }
 
 func (o *object) set(name string, v value) { o.props.declare(name, v) }
