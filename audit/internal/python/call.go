@@ -162,6 +162,8 @@ func (e *evaluator) library(name string, c *call) (value, bool) {
 	if name == "print" || name == "len" || name == "isinstance" {
 		if out := c.arg(-1, "file"); out.is(file) {
 			e.write(c.at, out, flow.Join(flatten(c.args), " "))
+		} else if name == "print" && e.src.Snippet {
+			e.printed = derived(e.printed, c.all())
 		}
 		return unknown(), true
 	}

@@ -13,6 +13,12 @@ func (e *evaluator) files(name string, c *call) (value, bool) {
 	switch name {
 	case "open", "io.open", "codecs.open", "gzip.open", "aiofiles.open", "os.fdopen":
 		return e.open(c.at, c.arg(0, "file").flat(), c.arg(1, "mode")), true
+	case "json.dump", "yaml.dump", "yaml.safe_dump":
+		content := outline(c.arg(0, "obj"))
+		if to := c.arg(1, "fp"); to.is(file) {
+			e.write(c.at, to, content)
+		}
+		return plain(content), true
 	case "os.open":
 		return plain(first), true
 	case "tempfile.NamedTemporaryFile":

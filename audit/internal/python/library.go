@@ -38,6 +38,8 @@ func (e *evaluator) pure(name string, c *call) (value, bool) {
 		return plain(derived(first).Without(flow.Input)), true
 	case "bool", "any", "all", "range", "hasattr", "type", "os.path.exists", "os.path.isfile", "os.path.isdir", "os.path.getsize":
 		return unknown(), true
+	case "json.dumps":
+		return plain(outline(first)), true
 	case "chr":
 		return character(first), true
 	case "ord":

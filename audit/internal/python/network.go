@@ -46,8 +46,7 @@ func (e *evaluator) network(name string, c *call) (value, bool) {
 		}
 		return derived(first), true
 	case "dns.resolver.resolve", "dns.resolver.query":
-		e.m.Lookup(c.at, first.flat())
-		return plain(flow.From(flow.Fetched, first.Text)), true
+		return plain(e.m.Lookup(c.at, first.flat())), true
 	case "ssl._create_unverified_context":
 		e.tlsOff(c.at)
 		return unknown(), true

@@ -74,7 +74,8 @@ type evaluator struct {
 	functions []*function
 	writers   []*writer
 	journal   []change
-	stack     []value          // arguments of the calls under way
+	stack     []value // arguments of the calls under way
+	printed   value
 	options   map[string]value // argparse defaults
 }
 
@@ -108,6 +109,7 @@ func evaluate(m *flow.Machine, u *unit) {
 			m.WriteFile(w.at, w.path, flow.Unknown())
 		}
 	}
+	m.Output(flow.Mix(e.printed.Value, u.src.Outer))
 	if e.steps < 0 {
 		m.Incomplete(u.src.At(1), "the Python code is too deeply nested or takes too many steps")
 	}

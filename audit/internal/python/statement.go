@@ -250,6 +250,7 @@ func (e *evaluator) assign(lo, hi int, v value) {
 			target.obj.hold(v)
 		}
 		e.taintVariable(lo, v)
+		e.noteEdit(lo, hi, v)
 	}
 }
 

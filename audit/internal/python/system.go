@@ -13,7 +13,7 @@ func (e *evaluator) system(name string, c *call) (value, bool) {
 	first := c.arg(0, "")
 	switch name {
 	case "exec", "eval", "types.FunctionType":
-		if first.Known() && strings.IndexFunc(first.Text, func(r rune) bool { return !isWord(byte(r)) }) < 0 {
+		if first.Known() && !first.Has(flow.Decoded) && strings.IndexFunc(first.Text, func(r rune) bool { return !isWord(byte(r)) }) < 0 {
 			return e.dynamic(c.at, reference(first.Text), first), true
 		}
 		return plain(e.m.Eval(c.at, flow.Python, first.flat())), true

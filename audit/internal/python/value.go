@@ -53,6 +53,7 @@ type object struct {
 	items []value
 	keys  []value
 	attrs *scope
+	edits string // see noteEdit
 	base  *object
 	fn    *function
 	out   *writer
@@ -184,8 +185,12 @@ func (v value) element() value {
 		return derived(v)
 	}
 	var out value
-	for _, item := range v.obj.items[:min(len(v.obj.items), maxChoices)] {
-		out = either(out, item)
+	for i, item := range v.obj.items {
+		if i < maxChoices {
+			out = either(out, item)
+		} else {
+			out.Value = out.With(flow.Candidate(item.Value))
+		}
 	}
 	out.Value = out.With(v.flat())
 	return out
