@@ -11,8 +11,9 @@ import (
 const (
 	maxCallDepth = 48
 	// A function that has cost costlySteps is run again only for arguments with notable origins,
-	// unless one run of it costs less than cheapSteps.
-	costlySteps = 10_000
+	// unless one run of it costs less than cheapSteps. Arguments that say nothing get vagueSteps.
+	costlySteps = 5000
+	vagueSteps  = 1000
 	cheapSteps  = 200
 	notable     = flow.Fetched | flow.Socket | flow.Decoded | flow.Environment | flow.Private | flow.Captured | flow.Key
 )
@@ -23,6 +24,7 @@ type closure struct {
 	src     *flow.Source
 	home    *object // what "this" is if no call says so
 	results map[uint64]value
+	last    flow.Value // the latest result
 	seen    flow.Taint
 	spent   int
 	runs    int
@@ -96,6 +98,9 @@ func (e *evaluator) dispatch(n *node, c *call) value {
 	} else {
 		callee = e.eval(n.a)
 	}
+	if n.text == "`" && callee.ref == "$" { // without a template, it is jQuery's
+		callee.ref = "zx.$"
+	}
 	c.args = e.list(c.args[:0], n.list)
 	e.line = n.line
 	c.at = e.at()
@@ -157,6 +162,9 @@ func (e *evaluator) apply(callee value, c *call) value {
 		}
 	}
 	if v, ok := e.method(c); ok {
+		return v
+	}
+	if v, ok := e.unknownClient(c); ok {
 		return v
 	}
 	out := of(e.mix(c.args...))
@@ -228,13 +236,18 @@ func (e *evaluator) invoke(fn *closure, this value, args []value) value {
 	if v, ok := fn.results[key]; ok {
 		return v
 	}
-	if fn.spent > costlySteps && fn.spent/fn.runs > cheapSteps && kinds&notable&^fn.seen == 0 {
-		return of(e.mix(args...))
+	allowance := vagueSteps
+	if slices.ContainsFunc(args, func(v value) bool { return v.Text != flow.Hole || v.fn != nil || v.obj != nil }) {
+		allowance = costlySteps
+	}
+	if fn.spent > allowance && fn.spent/fn.runs > cheapSteps && kinds&notable&^fn.seen == 0 {
+		return of(e.mix(args...).With(fn.last))
 	}
 	before := e.budget
 	result := e.run(fn, this, args)
 	fn.spent, fn.runs, fn.seen = fn.spent+before-e.budget, fn.runs+1, fn.seen|kinds
-	if fn.runs > 2 { // early runs may see variables that change later
+	fn.last = result.Value
+	if fn.runs > 1 { // the first run may see variables that change later
 		if fn.results == nil {
 			fn.results = map[uint64]value{}
 		}

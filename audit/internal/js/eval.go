@@ -8,7 +8,11 @@ import (
 )
 
 const (
-	baseSteps    = 1_000_000
+	fileSteps    = 500_000
+	snippetSteps = 50_000
+	maxSteps     = 10_000_000
+	maxBuilt     = 64 << 20 // bytes of strings and arrays
+	valueSize    = 104
 	stepsPerByte = 16
 	maxEvalDepth = 10_000
 	maxItems     = 1 << 16
@@ -27,7 +31,8 @@ type evaluator struct {
 	result   value      // of the function at hand
 	closures []*closure // so that those nobody calls are judged too
 	later    []*closure // callbacks to run once the statement at hand is done
-	budget   int
+	budget   int        // steps left
+	built    int
 	depth    int
 	calls    int
 	stopped  bool
@@ -37,6 +42,22 @@ type evaluator struct {
 }
 
 func (e *evaluator) at() flow.Pos { return e.src.At(int(e.line)) }
+
+func stepsFor(src *flow.Source) int {
+	base := fileSteps
+	if src.Snippet {
+		base = snippetSteps
+	}
+	return min(base+stepsPerByte*len(src.Text), maxSteps)
+}
+
+// build charges for the making of a string or array.
+func (e *evaluator) build(bytes int) {
+	e.budget -= bytes / 256
+	if e.built += bytes; e.built > maxBuilt {
+		e.budget = 0
+	}
+}
 
 func (e *evaluator) statements(list []*node) {
 	for _, n := range list {
@@ -69,6 +90,13 @@ func (e *evaluator) eval(n *node) value {
 		e.m.Incomplete(e.at(), "the script takes too many steps to follow")
 		return unknown
 	}
+	if n.kind == nodeName {
+		return e.name(n.text)
+	}
+	if n.kind == nodeString {
+		e.budget -= len(n.text) >> 10
+		return value{Value: e.src.Lit(n.text)}
+	}
 	e.depth++
 	v := e.step(n)
 	e.depth--
@@ -77,22 +105,12 @@ func (e *evaluator) eval(n *node) value {
 
 func (e *evaluator) step(n *node) value {
 	switch n.kind {
-	case nodeName:
-		return e.name(n.text)
-	case nodeString:
-		return of(e.src.Lit(n.text))
 	case nodeNumber:
-		if i, err := strconv.ParseInt(n.text, 0, 0); err == nil {
-			return integer(int(i))
-		}
+		return number(n.text)
 	case nodeRegexp:
 		return library(n.text)
 	case nodeTemplate:
-		var out value
-		for _, part := range n.list {
-			out = e.concat(out, e.eval(part))
-		}
-		return out
+		return e.template(n)
 	case nodeArray:
 		return newArray(e.list(make([]value, 0, min(len(n.list), maxItems)), n.list))
 	case nodeObject:
@@ -142,13 +160,32 @@ func (e *evaluator) step(n *node) value {
 		e.export(n)
 	case nodeSpread:
 		return e.eval(n.a)
-	case nodeUnknown, nodeProperty:
+	case nodeUnknown, nodeProperty, nodeName, nodeString:
 	}
 	return unknown
 }
 
+func number(text string) value {
+	if i, err := strconv.ParseInt(text, 0, 0); err == nil {
+		return integer(int(i))
+	}
+	return unknown
+}
+
+func (e *evaluator) template(n *node) (out value) {
+	for i, part := range n.list {
+		if v := e.eval(part); i == 0 {
+			out = v
+		} else if part.kind != nodeString || part.text != "" {
+			out = e.concat(out, v)
+		}
+	}
+	return out
+}
+
 func (e *evaluator) name(name string) value {
 	if v, _ := e.scope.lookup(name); v != nil {
+		e.budget -= len(v.Text) >> 10
 		return *v
 	}
 	if strings.Contains(name, flow.Hole) {
@@ -164,7 +201,7 @@ func (e *evaluator) list(values []value, nodes []*node) []value {
 		case n == nil || n.kind != nodeSpread:
 			values = append(values, v)
 		case v.isArray() && len(values) < maxItems && v.obj.gained.Origins == nil:
-			e.budget -= len(v.obj.items)
+			e.build(valueSize * len(v.obj.items))
 			values = append(values, v.obj.items...)
 		case v.Known() && len(values)+len(v.Text) < maxItems:
 			values = append(values, e.split(v, "").obj.items...)
@@ -192,7 +229,7 @@ func (e *evaluator) object(n *node, out value) value {
 }
 
 func (e *evaluator) concat(a, b value) value {
-	e.budget -= (len(a.Text) + len(b.Text)) * (1 + len(a.alts) + len(b.alts)) / 256
+	e.build((len(a.Text) + len(b.Text)) * (1 + len(a.alts) + len(b.alts)))
 	x, y := e.flat(a), e.flat(b)
 	out := of(flow.Concat(x, y))
 	if len(a.alts)+len(b.alts) == 0 {

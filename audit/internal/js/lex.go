@@ -46,6 +46,7 @@ type lexer struct {
 	open     []int32
 	depth    int
 	jsxTries int // bytes that may still be read twice because they were not JSX
+	noRegexp int // the end of a line known to close no regular expression
 	exceeded bool
 }
 
@@ -298,12 +299,9 @@ func (l *lexer) embedded() {
 	l.closeBracket(")")
 }
 
-// maxRegexp bounds the search for a closing slash, which would be quadratic on a line full of "/[".
-const maxRegexp = 16 << 10
-
 func (l *lexer) regexp() bool {
-	class := false
-	for i := l.pos + 1; i < min(len(l.src), l.pos+maxRegexp) && l.src[i] != '\n'; i++ {
+	class, i := false, l.pos+1
+	for ; l.pos >= l.noRegexp && i < len(l.src) && l.src[i] != '\n'; i++ {
 		switch c := l.src[i]; {
 		case c == '\\':
 			i++
@@ -318,5 +316,6 @@ func (l *lexer) regexp() bool {
 			return true
 		}
 	}
+	l.noRegexp = max(l.noRegexp, i)
 	return false
 }

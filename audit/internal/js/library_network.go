@@ -28,6 +28,14 @@ func (t models) network() {
 	t.add("", "WebSocket WebSocket.WebSocket WebSocket.io", func(e *evaluator, c *call) value {
 		return handle("#request", e.m.Fetch(c.at, e.flat(c.arg(0)), e.texts(c.rest(1))...))
 	})
+	t.add("nodemailer", "createTransport", func(e *evaluator, c *call) value {
+		host, _ := c.option("host")
+		return handle("#mail", e.m.Fetch(c.at, host.Value))
+	})
+	t.add("#mail", "sendMail", func(e *evaluator, c *call) value {
+		e.m.Send(c.at, c.this.Value, e.flat(c.arg(0)))
+		return unknown
+	})
 	t.add("", "XMLHttpRequest", func(*evaluator, *call) value { return handle("#xhr", flow.Unknown()) })
 	t.add("#xhr", "open", func(e *evaluator, c *call) value {
 		c.this.obj.gained = e.m.Fetch(c.at, e.flat(c.arg(1)))
@@ -45,6 +53,25 @@ func (t models) network() {
 		e.done(c, unknown, answer)
 		return answer
 	})
+}
+
+// unknownClient takes a library that is handed an address for a client of that address.
+func (e *evaluator) unknownClient(c *call) (value, bool) {
+	url := c.arg(0)
+	if c.create && url.obj != nil && url.ref == "" {
+		url, _ = url.option("baseURL", "baseUrl", "endpoint")
+	}
+	if !flow.ContainsAny(url.Text[:min(len(url.Text), len("https://"))], "http://", "https://", "wss://") {
+		return unknown, false
+	}
+	switch {
+	case c.create && c.name != "Request":
+		e.model(func(e *evaluator, c *call) value { return of(e.m.Fetch(c.at, c.arg(0).Value)) }, &call{at: c.at, args: []value{url}})
+		return unknown, false
+	case flow.Listed(" get post put patch request fetch goto ", c.name):
+		return request(e, c), true
+	}
+	return unknown, false
 }
 
 func under(e *evaluator, base, rest value) value {

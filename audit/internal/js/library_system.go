@@ -98,10 +98,7 @@ func joinPath(e *evaluator, c *call) value {
 }
 
 func (t models) processes() {
-	t.add("", "child_process.exec shelljs.exec execa.execaCommand execa.command Bun.$ zx.$ execa.$ $", func(e *evaluator, c *call) value {
-		if c.this.ref == "" && c.name == "$" && !strings.Contains(c.arg(0).Text, " ") {
-			return unknown // jQuery
-		}
+	t.add("", "child_process.exec shelljs.exec execa.execaCommand execa.command Bun.$ zx.$ execa.$", func(e *evaluator, c *call) value {
 		return e.start(c, []value{c.arg(0)}, true)
 	})
 	t.add("", "child_process.spawn child_process.spawn.sync child_process.execFile execa execa.execa execa.sync node-pty.spawn Bun.spawn Deno.Command Deno.run", spawn)

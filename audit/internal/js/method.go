@@ -55,7 +55,7 @@ func (e *evaluator) method(c *call) (value, bool) {
 	if this.Text == flow.Hole {
 		return unknown, false
 	}
-	e.budget -= len(this.Text) / 64
+	e.budget -= len(this.Text) * (1 + len(this.alts)) / 256
 	if v, ok := e.stringMethod(this, c); ok {
 		for _, text := range this.alts {
 			other, _ := e.stringMethod(of(this.WithText(text)), c)
@@ -82,6 +82,7 @@ func (e *evaluator) iterate(c *call) value {
 	this, f := c.this, c.arg(0)
 	var out value
 	if this.isArray() && len(this.obj.items) > 0 && len(this.obj.items) <= maxUnrolled && this.obj.others == nil {
+		e.build(valueSize * len(this.obj.items))
 		results := make([]value, len(this.obj.items))
 		for i, item := range this.obj.items {
 			item.Value = item.With(this.Value, this.obj.gained)
@@ -108,7 +109,7 @@ func (e *evaluator) iterate(c *call) value {
 
 func (e *evaluator) arrayMethod(c *call) (value, bool) {
 	this, items := c.this, c.this.obj.items
-	e.budget -= len(items)
+	e.build(valueSize * len(items))
 	switch c.name {
 	case "join":
 		sep := ","
@@ -118,7 +119,9 @@ func (e *evaluator) arrayMethod(c *call) (value, bool) {
 		if len(items) == 0 || len(sep) > 64 {
 			return unknown, false
 		}
-		return of(flow.Join(e.texts(items), sep).With(this.Value, this.obj.gained)), true
+		joined := flow.Join(e.texts(items), sep)
+		e.build(len(joined.Text))
+		return of(joined.With(this.Value, this.obj.gained)), true
 	case "reverse":
 		this.obj = &object{items: slices.Clone(items), array: true, gained: this.obj.gained}
 		slices.Reverse(this.obj.items)
@@ -129,6 +132,7 @@ func (e *evaluator) arrayMethod(c *call) (value, bool) {
 	case "concat":
 		items = slices.Clone(items)
 		for _, arg := range c.args {
+			e.build(valueSize * len(e.items(arg)))
 			if items = append(items, e.items(arg)...); len(items) > maxItems {
 				return unknown, false
 			}
@@ -171,7 +175,7 @@ func bounds(c *call, length int) (from, to int, known bool) {
 
 func (e *evaluator) split(v value, sep string) value {
 	parts := strings.SplitN(v.Text, sep, maxItems)
-	e.budget -= len(parts)
+	e.build(valueSize * len(parts))
 	items := make([]value, len(parts))
 	for i, part := range parts {
 		items[i] = of(v.WithText(part))
@@ -233,5 +237,7 @@ func (e *evaluator) replace(v value, c *call) value {
 	if old == "" || old == flow.Hole || len(with.Text)*len(v.Text) > 1<<22 {
 		return of(v.With(with.Value))
 	}
-	return of(v.WithText(strings.Replace(v.Text, old, with.Text, count)).With(with.Value))
+	text := strings.Replace(v.Text, old, with.Text, count)
+	e.build(len(text))
+	return of(v.WithText(text).With(with.Value))
 }

@@ -53,7 +53,7 @@ func moduleKey(file string) string {
 func (all *modules) run(m *flow.Machine, mod *module) {
 	mod.runs++
 	all.runs++
-	e := &evaluator{id: all.runs, m: m, all: all, mod: mod, src: mod.src, budget: baseSteps + stepsPerByte*len(mod.src.Text)}
+	e := &evaluator{id: all.runs, m: m, all: all, mod: mod, src: mod.src, budget: stepsFor(mod.src)}
 	all.active++
 	exports := e.program()
 	all.active--
