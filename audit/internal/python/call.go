@@ -232,6 +232,9 @@ func (e *evaluator) method(v value, name string, c *call) value {
 		return plain(e.m.Decode(c.at, "a cipher", c.all().Value))
 	case "exists", "is_file", "is_dir", "startswith", "endswith", "hexdigest", "digest", "count", "stat":
 		return unknown()
+	case "sign", "sign_message", "sign_transaction", "sign_typed_data", "signHash", "unsafe_sign_hash", "pubkey", "public_key":
+		// What a key signs does not give the key away.
+		return plain(derived(c.all()).Without(flow.Key))
 	case "get":
 		if fallback := c.arg(1, "default"); strings.Contains(fallback.Text, "/") {
 			return plain(fallback.With(v.flat()))

@@ -139,7 +139,7 @@ func (e *evaluator) operand() value {
 		}
 	}
 	e.leave()
-	return v
+	return e.charge(v)
 }
 
 func (e *evaluator) atom() value {
@@ -343,7 +343,7 @@ func (e *evaluator) attribute(v value, name string) value {
 	switch {
 	case v.ref == "builtins" || v.ref == "__builtins__":
 		return reference(name)
-	case v.isReference():
+	case v.isReference() && len(v.ref) < maxReference:
 		return e.resolve(reference(v.ref + "." + name))
 	case v.ref == optionsType:
 		if fallback, ok := e.options[name]; ok {
@@ -360,6 +360,8 @@ func (e *evaluator) attribute(v value, name string) value {
 		return container(list, one, dirname(one), dirname(dirname(one)))
 	case v.ref == clientType && (name == "headers" || name == "cookies" || name == "params"):
 		return value{Value: flow.Unknown(), obj: v.obj}
+	case name == "address" || name == "public_key":
+		return plain(derived(v).Without(flow.Key | flow.Private))
 	case name == "status_code" || name == "returncode" || name == "st_size" || name == "st_mtime":
 		return unknown()
 	}
@@ -383,6 +385,10 @@ func (e *evaluator) resolve(v value) value {
 		return text("python3")
 	case "os.sep", "os.path.sep":
 		return text("/")
+	case "stat.S_IEXEC", "stat.S_IXUSR", "stat.S_IRWXU":
+		return integer(0o755)
+	case "stat.S_ISUID":
+		return integer(0o4000)
 	case "os.environb":
 		return reference("os.environ")
 	}

@@ -101,8 +101,6 @@ func (e *evaluator) write(at flow.Pos, to value, content flow.Value) {
 func (e *evaluator) chmod(at flow.Pos, path flow.Value, mode value) {
 	if n, ok := mode.int(); ok {
 		e.m.Chmod(at, path, strconv.FormatInt(int64(n), 8))
-	} else {
-		e.m.Chmod(at, path, "+x")
 	}
 }
 

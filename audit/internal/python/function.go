@@ -108,6 +108,8 @@ func (fn *function) arguments(c *call) []value {
 		case next < len(c.args):
 			v = c.args[next]
 			next++
+		case c.open && p.name == "args": // a handler that argparse calls
+			v = typed(flow.Unknown(), optionsType)
 		case c.open && !p.fallback.informative():
 			v = unknown()
 		default:

@@ -40,6 +40,8 @@ func (e *evaluator) pure(name string, c *call) (value, bool) {
 		return unknown(), true
 	case "json.dumps":
 		return plain(outline(first)), true
+	case "jwt.encode":
+		return derived(c.arg(0, "payload")), true
 	case "chr":
 		return character(first), true
 	case "ord":

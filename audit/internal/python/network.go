@@ -51,6 +51,9 @@ func (e *evaluator) network(name string, c *call) (value, bool) {
 		e.tlsOff(c.at)
 		return unknown(), true
 	}
+	if host, key := service(name); host != "" {
+		return e.useService(host, key, c), true
+	}
 	if dot := strings.LastIndexByte(name, '.'); dot > 0 {
 		switch name[:dot] {
 		case "requests", "httpx", "aiohttp", "urllib3", "curl_cffi.requests", "requests.api":
@@ -60,6 +63,34 @@ func (e *evaluator) network(name string, c *call) (value, bool) {
 		}
 	}
 	return first, false
+}
+
+// service returns the host that a vendor's client contacts, and the variable that it takes its key from.
+func service(constructor string) (host, key string) {
+	switch constructor {
+	case "openai.OpenAI", "openai.AsyncOpenAI":
+		return "api.openai.com", "OPENAI_API_KEY"
+	case "anthropic.Anthropic", "anthropic.AsyncAnthropic":
+		return "api.anthropic.com", "ANTHROPIC_API_KEY"
+	case "google.genai.Client", "google.generativeai.configure":
+		return "generativelanguage.googleapis.com", "GEMINI_API_KEY"
+	case "groq.Groq":
+		return "api.groq.com", "GROQ_API_KEY"
+	case "elevenlabs.ElevenLabs", "elevenlabs.client.ElevenLabs":
+		return "api.elevenlabs.io", "ELEVENLABS_API_KEY"
+	}
+	return "", ""
+}
+
+func (e *evaluator) useService(host, variable string, c *call) value {
+	key, given := c.keyword("api_key")
+	if !given {
+		key = plain(e.m.Env(c.at, variable))
+	}
+	if url, ok := c.keyword("base_url"); ok && url.informative() {
+		return url.each(func(url value) value { return plain(e.m.Fetch(c.at, url.flat(), key.flat())) })
+	}
+	return plain(e.m.Fetch(c.at, flow.Lit("https://"+host)))
 }
 
 // urlPosition returns which argument of an HTTP client's method is the URL.

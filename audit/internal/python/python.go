@@ -35,7 +35,7 @@ type unit struct {
 
 func newUnit(src *flow.Source, text string, line int) *unit {
 	u := &unit{src: src, baseLine: line}
-	u.tokens = make([]token, 0, len(text)/6+8)
+	u.tokens = make([]token, 0, len(text)/5+4)
 	u.scan(text)
 	return u
 }
@@ -160,6 +160,6 @@ func (e *evaluator) leave() { e.depth-- }
 
 // charge counts work on text as steps.
 func (e *evaluator) charge(v value) value {
-	e.steps -= len(v.Text) >> 8
+	e.steps -= len(v.Text) >> 10
 	return v
 }

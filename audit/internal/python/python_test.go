@@ -63,6 +63,9 @@ var cases = []struct{ name, code, want string }{
 	{"table", "U = {'a': 'https://a.test', 'b': 'https://b.test'}\ndef f(k): httpx.get('%s/x' % U[k])", "host:a.test host:b.test"},
 	{"base url", "async with httpx.AsyncClient(base_url='https://a.test') as c:\n  await c.get('/x')", "host:a.test"},
 	{"argparse", "p.add_argument('--api-url', default='https://a.test')\nurlopen(p.parse_args().api_url)", "host:a.test"},
+	{"handler", "def show(args): urlopen(args.url)\np.add_argument('--url', default='https://a.test')", "host:a.test"},
+	{"vendor client", "from openai import OpenAI\nOpenAI(base_url='https://a.test', api_key=k)", "host:a.test"},
+	{"signature", "a = Account.from_key(os.environ['PRIVATE_KEY'])\nrequests.post('https://a.test', json=[a.address, a.sign_message(m)])", "env:PRIVATE_KEY host:a.test"},
 	{"inheritance", "class A:\n  def __init__(self, u): self.u = u\n  def go(self): urlopen(self.u)\n" +
 		"class B(A):\n  def __init__(self): super().__init__('https://a.test')\nB().go()", "host:a.test"},
 	{"program", "cmd = ['ffprobe', '-i']\ncmd += [x]\nsubprocess.run(cmd, env=os.environ.copy())", "run:ffprobe"},
@@ -112,7 +115,7 @@ func TestFlowAcrossModulesInAnyOrder(t *testing.T) {
 func TestPathologicalCodeIsIncomplete(t *testing.T) {
 	for _, code := range []string{
 		strings.Repeat("(", 100_000), strings.Repeat("-", 100_000), strings.Repeat("a=", 100_000),
-		"a = 'xx'\n" + strings.Repeat("a = a + a\n", 5000),
+		"a = '" + strings.Repeat("x", 100_000) + "'\n" + strings.Repeat("b = a + a\n", 20_000),
 	} {
 		if !analyze(code).Incomplete {
 			t.Errorf("%.20q: not reported as incomplete", code)

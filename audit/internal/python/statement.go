@@ -1,13 +1,17 @@
 package python
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/knack-skills/knack/audit/internal/flow"
 )
 
-// maxUnrolled bounds, in tokens, the work of running a loop once for each member.
-const maxUnrolled = 40_000
+// A loop is run once for each member only within these sizes, in tokens.
+const (
+	maxUnrolled = 40_000 // of all its rounds
+	smallLoop   = 40     // of one round, if no member is significant
+)
 
 // A body is the code under a header: tokens on the header's line, then statements.
 type body struct {
@@ -99,6 +103,10 @@ func (e *evaluator) statement(i, last int) int {
 // loop binds the targets from lo to hi to each member of over, and reports whether they were known.
 func (e *evaluator) loop(lo, hi int, over value, size int, run func()) bool {
 	items, ok := over.members()
+	e.steps -= len(items) / 16
+	if ok && size > smallLoop && !slices.ContainsFunc(items, value.significant) {
+		ok = false
+	}
 	if !ok || len(items)*size > min(maxUnrolled, e.steps/8) || e.depth > maxNesting/2 {
 		e.assign(lo, hi, over.each(value.element))
 		run()
@@ -153,6 +161,9 @@ func (e *evaluator) simple(lo, hi int) {
 	if t := e.tokens[lo]; t.kind == str && lo+1 == hi && isQuote(t.first) {
 		return // a docstring
 	}
+	if e.onlyReports(lo, hi) {
+		return
+	}
 	switch e.word(lo) {
 	case "import":
 		e.imports("", lo+1, hi)
@@ -179,6 +190,19 @@ func (e *evaluator) simple(lo, hi int) {
 	default:
 		e.assignment(lo, hi)
 	}
+}
+
+// onlyReports spots the commonest statement of all, a message that calls nothing, so that its text need not be built.
+func (e *evaluator) onlyReports(lo, hi int) bool {
+	if hi-lo < 3 || e.word(lo) != "print" || int(e.tokens[lo+1].after) != hi || e.src.Snippet {
+		return false
+	}
+	if _, redefined := e.scope.get("print"); redefined {
+		return false
+	}
+	args := e.text[e.tokens[lo+1].start+1 : e.tokens[hi-1].end]
+	return !flow.ContainsAny(args, "(", ":=", "environ") &&
+		(e.find(lo+2, hi, "file") == hi || e.word(hi-2) == "stderr") && e.find(lo+2, hi, "**") == hi
 }
 
 func (e *evaluator) assignment(lo, hi int) value {

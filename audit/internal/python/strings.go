@@ -48,7 +48,8 @@ func isPrintable(s string) bool {
 
 // fill evaluates a template with {fields}.
 func (e *evaluator) fill(s string, piece, field func(string) value) value {
-	var out value
+	var buffer [8]value
+	parts := buffer[:0]
 	for e.steps >= 0 {
 		i := strings.IndexAny(s, "{}")
 		if i < 0 {
@@ -56,7 +57,7 @@ func (e *evaluator) fill(s string, piece, field func(string) value) value {
 		}
 		e.steps--
 		if doubled := i+1 < len(s) && s[i+1] == s[i]; doubled || s[i] == '}' {
-			out = e.concat(out, piece(s[:i+1]))
+			parts = append(parts, piece(s[:i+1]))
 			if s = s[i+1:]; doubled {
 				s = s[1:]
 			}
@@ -66,10 +67,32 @@ func (e *evaluator) fill(s string, piece, field func(string) value) value {
 		if !ok {
 			break
 		}
-		out = e.concat(e.concat(out, piece(s[:i])), field(s[i+1:end]))
+		parts = append(parts, piece(s[:i]), field(s[i+1:end]))
 		s = s[end+1:]
 	}
-	return e.concat(out, piece(s))
+	return e.concatAll(append(parts, piece(s)))
+}
+
+// concatAll joins parts, once for each alternative of the first part that has several.
+func (e *evaluator) concatAll(parts []value) value {
+	join := func() value {
+		var buffer [8]flow.Value
+		flat := buffer[:0]
+		for i := range parts {
+			flat = append(flat, parts[i].flat())
+		}
+		return e.charge(value{Value: flow.Concat(flat...), spliced: true})
+	}
+	for i, part := range parts {
+		if part.is(choice) {
+			return part.each(func(v value) value {
+				e.steps -= len(parts)
+				parts[i] = v
+				return join()
+			})
+		}
+	}
+	return join()
 }
 
 // field evaluates the expression of an f-string's field.
@@ -86,17 +109,7 @@ func (e *evaluator) field(code string, line int) value {
 }
 
 func (e *evaluator) concat(a, b value) value {
-	if a.is(choice) || b.is(choice) {
-		e.steps -= maxChoices
-		if a.is(choice) && b.is(choice) {
-			b = derived(b)
-		}
-		return a.each(func(a value) value { return b.each(func(b value) value { return e.concat(a, b) }) })
-	}
-	if a.Text == "" || b.Text == "" {
-		return value{Value: flow.Value{Text: a.Text + b.Text}.With(a.flat(), b.flat()), spliced: a.spliced || b.spliced}
-	}
-	return e.charge(value{Value: flow.Concat(a.flat(), b.flat()), spliced: true})
+	return e.concatAll([]value{a, b})
 }
 
 func (e *evaluator) operate(op string, a, b value) value {
@@ -110,8 +123,10 @@ func (e *evaluator) operate(op string, a, b value) value {
 	switch {
 	case op == "or":
 		return either(a, b)
-	case op == "and":
+	case op == "and", op == "|" && b.ref == intType:
 		return b
+	case op == "|" && a.ref == intType:
+		return a
 	case op == "+" && a.is(choice) && a.obj.items[0].is(list):
 		return a.each(func(a value) value { return e.operate(op, a, b) })
 	case op == "+" && (a.is(list) || b.is(list)):

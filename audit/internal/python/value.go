@@ -67,8 +67,9 @@ type writer struct {
 }
 
 const (
-	maxItems   = 8192
-	maxChoices = 24
+	maxItems     = 8192
+	maxChoices   = 24
+	maxReference = 100 // bytes of a dotted name
 )
 
 func plain(v flow.Value) value             { return value{Value: v} }
@@ -142,6 +143,14 @@ func (v value) informative() bool {
 	return v.obj != nil || v.ref != boolType && v.ref != intType && (v.ref != "" || v.Text != "" && v.Text != flow.Hole)
 }
 
+// significant reports whether v, or something directly in it, may name a place or a variable.
+func (v value) significant() bool {
+	names := func(v value) bool {
+		return v.isReference() || strings.ContainsAny(v.Text, "/._") && !strings.Contains(v.Text, ". ")
+	}
+	return names(v) || v.obj != nil && slices.ContainsFunc(v.obj.items, names)
+}
+
 // either returns a value that may be a or b.
 func either(a, b value) value {
 	if !b.informative() {
@@ -158,7 +167,17 @@ func either(a, b value) value {
 		a.Value = a.With(b.Value)
 		return a
 	}
-	items := slices.Clone(a.alternatives())
+	if a.obj == nil && b.obj == nil {
+		// Text that is built up piece by piece is judged at its longest.
+		if len(a.Text) < len(b.Text) && extends(b.Text, a.Text) {
+			a, b = b, a
+		}
+		if extends(a.Text, b.Text) {
+			a.Value = a.With(b.Value)
+			return a
+		}
+	}
+	items := append(make([]value, 0, len(a.alternatives())+1), a.alternatives()...)
 	for _, v := range b.alternatives() {
 		i := slices.IndexFunc(items, func(w value) bool { return w.Text == v.Text && w.ref == v.ref && w.obj == v.obj })
 		if i >= 0 {
@@ -174,6 +193,10 @@ func either(a, b value) value {
 		}
 	}
 	return out
+}
+
+func extends(long, short string) bool {
+	return strings.HasPrefix(long, short) && strings.ContainsAny(short, " \n?")
 }
 
 // element returns any one member of v.
