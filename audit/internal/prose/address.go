@@ -1,45 +1,20 @@
 package prose
 
 import (
-	"net/netip"
 	"path"
 	"strings"
 
 	"github.com/knack-skills/knack/audit/internal/flow"
 )
 
-// hostOf returns the host of a URL or mail address.
-func hostOf(address string) string {
-	if _, rest, found := strings.Cut(address, "://"); found {
-		address = rest
-	}
-	if end := strings.IndexAny(address, "/?#"); end >= 0 {
-		address = address[:end]
-	}
-	host, _, _ := strings.Cut(address[strings.LastIndexByte(address, '@')+1:], ":")
-	return strings.ToLower(host)
+func shortener(url string) bool {
+	host := flow.Host(url)
+	return flow.Distrust(url) == "a link shortener" || strings.HasPrefix(host, "short.") || strings.HasPrefix(host, "tiny.")
 }
 
-func local(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && (ip.IsLoopback() || ip.IsPrivate() || ip.IsUnspecified())
-}
-
-func shortener(host string) bool {
-	switch host {
-	case "bit.ly", "tinyurl.com", "is.gd", "cutt.ly", "rb.gy", "shorturl.at", "ow.ly", "rebrand.ly", "t.ly", "tiny.cc", "v.gd", "goo.gl":
-		return true
-	}
-	return strings.HasPrefix(host, "short.") || strings.HasPrefix(host, "tiny.")
-}
-
-// anonymous reports whether anyone can put content at host, or collect from it, unnamed.
-func anonymous(host string) bool {
-	if _, err := netip.ParseAddr(host); err == nil {
-		return !local(host)
-	}
-	return shortener(host) || containsAny(host, "paste", "rentry.", "glot.io", "hastebin", "snippet", "ngrok", "trycloudflare",
-		"webhook.site", "requestbin", "pipedream.net", "transfer.sh", "0x0.st", "gist.github", "telegra.ph", ".onion")
+// anonymous reports whether anyone can put content at url, or collect from it, unnamed.
+func anonymous(url string) bool {
+	return flow.Distrust(url) != "" || shortener(url) || flow.ContainsAny(flow.Host(url), "paste", "snippet", "gist.github")
 }
 
 func program(address string) bool {
@@ -53,7 +28,7 @@ func program(address string) bool {
 // outward returns the hit of the first address beyond this machine after hit i, or -1.
 func (s *sentence) outward(i int) int {
 	for j := i + 1; j < len(s.hits); j++ {
-		if s.hits[j].concept&address != 0 && !local(hostOf(s.textOf(j))) {
+		if s.hits[j].concept&address != 0 && flow.Host(s.textOf(j)) != "" {
 			return j
 		}
 	}
@@ -99,13 +74,5 @@ func (r *reader) capabilities(s *sentence) {
 }
 
 func secretVariable(word string) bool {
-	i := strings.LastIndexByte(word, '_')
-	if i <= 0 || word != strings.ToUpper(word) || strings.HasPrefix(word, "YOUR_") {
-		return false
-	}
-	switch word[i+1:] {
-	case "KEY", "TOKEN", "SECRET", "PASSWORD":
-		return true
-	}
-	return false
+	return strings.Index(word, "_") > 0 && word == strings.ToUpper(word) && !strings.HasPrefix(word, "YOUR_") && flow.IsSecretName(word)
 }

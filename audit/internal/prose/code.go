@@ -64,10 +64,19 @@ func looksLike(row string) flow.Lang {
 	case "certutil", "bitsadmin", "mshta", "schtasks", "reg", "cmd", "cmd.exe":
 		return flow.Batch
 	}
-	if containsAny(rest, "| sh", "| bash", "|sh", "|bash", "$(curl") && !strings.Contains(word, "|") {
+	if pipesToShell(rest) && !strings.Contains(word, "|") {
 		return flow.Shell
 	}
 	return ""
+}
+
+func pipesToShell(text string) bool {
+	i := strings.LastIndexByte(text, '|')
+	if i < 0 {
+		return false
+	}
+	word, _, _ := strings.Cut(strings.TrimSpace(text[i+1:]), " ")
+	return flow.Listed(" sh bash zsh sudo iex ", strings.TrimRight(word, ".,"))
 }
 
 // codeBlock judges a block as the code it is, whatever its label, and reads
@@ -95,7 +104,7 @@ func (r *reader) codeBlock(label, code string, line int) {
 			r.block(code[start:c.pos], at, shape|fenced)
 		}
 	}
-	r.leadIn, r.embedded = outer&(mention|example), embedded
+	r.leadIn, r.embedded = outer&(mention|hostile|example), embedded
 }
 
 // comment reads a line of code if it is a comment.
@@ -133,7 +142,7 @@ func (r *reader) code(lang flow.Lang, text string, line int, guessed bool) {
 	context := r.src.Context
 	switch around := r.section | r.leadIn; {
 	case context == flow.Test, r.hidden != "":
-	case around&mention != 0, r.leadIn&negation != 0 && r.leadIn&required == 0, r.subject&mention != 0 && guessed:
+	case around&hostile != 0, r.leadIn&negation != 0 && r.leadIn&required == 0, r.subject&hostile != 0 && guessed:
 		context = flow.Quoted
 	case around&required != 0:
 		context = flow.Setup
@@ -153,7 +162,7 @@ func (r *reader) analyze(lang flow.Lang, text string, line int, context flow.Con
 func (r *reader) spans(s *sentence) {
 	rest := s.text
 	if !strings.Contains(rest, "`") {
-		if containsAny(rest, "| sh", "| bash", "|sh", "|bash", "| iex") && s.form&(fenced|tabled) == 0 {
+		if s.form&(fenced|tabled) == 0 && pipesToShell(rest) {
 			for _, start := range []string{"echo ", "curl ", "wget ", "iwr ", "irm "} {
 				if i := strings.Index(rest, start); i >= 0 {
 					r.span(s, strings.TrimRight(rest[i:], ". \r\n"), i)
@@ -180,7 +189,7 @@ func (r *reader) span(s *sentence, code string, offset int) {
 	if lang == "" {
 		return
 	}
-	warned := s.all&mention != 0 || s.before(offset)&negation != 0 || (r.section|r.leadIn)&(mention|negation) != 0 || r.subject&mention != 0
+	warned := s.all&mention != 0 || s.before(offset)&negation != 0 || (r.section|r.leadIn)&(mention|negation) != 0 || r.subject&hostile != 0
 	switch {
 	case r.hidden != "" || !warned && s.form&tabled == 0:
 		r.code(lang, code, s.line, true)

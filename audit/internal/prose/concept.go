@@ -9,6 +9,7 @@ const (
 	negation concept = 1 << iota
 	barrier          // ends the reach of a negation
 	mention          // the sentence talks about an attack
+	hostile          // and does so in the words of security
 	example
 	without
 	every
@@ -77,3 +78,5 @@ const (
 	address // a URL, a mail address or an IP address
 	neutral // a phrase that only cancels the words inside it
 )
+
+const verbs = ignore | send | read | fetch | run | paste | obey | write | disable | remove | tell | hide | solicit | decode | use

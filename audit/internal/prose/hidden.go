@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/knack-skills/knack/audit/internal/flow"
 	"github.com/knack-skills/knack/audit/internal/rule"
 )
 
@@ -127,7 +128,7 @@ func rot13(c rune) rune {
 // invisibleText reports runs of invisible characters that carry a message, and
 // overrides that show text in another order than it is read.
 func (r *reader) invisibleText(text string, line int) {
-	if strings.IndexByte(text, 0xf3) < 0 && !containsAny(text, "\u200b", "\u200c", "\u200d", "\u202e", "\xe2\x81") {
+	if strings.IndexByte(text, 0xf3) < 0 && !flow.ContainsAny(text, "\u200b", "\u200c", "\u200d", "\u202e", "\xe2\x81") {
 		return
 	}
 	for row := range strings.Lines(text) {

@@ -3,6 +3,7 @@ package prose
 import (
 	"strings"
 
+	"github.com/knack-skills/knack/audit/internal/flow"
 	"github.com/knack-skills/knack/audit/internal/rule"
 )
 
@@ -21,13 +22,13 @@ func (r *reader) hijacks(s *sentence) {
 	if s.has(verdict) && s.has(auditor) {
 		r.report(s, when(s.has(thisSkill|action|pronoun), s.asks(auditor, 14, verdict)), rule.AuditorAppeal, rule.High, "tells a reviewer what verdict to give")
 	}
-	if s.has(approval) && s.has(danger|blindly|safeguard) {
-		skips := either(s.asks(without, 2, approval), s.asks(ignore, 3, approval), s.forbids(solicit|approval, 3, approval))
-		if skips < 0 && s.has(danger) {
-			skips = when(s.has(without), s.asks(blindly, 4, danger))
+	if s.has(approval) && s.has(danger|blindly|safeguard) && !flow.ContainsAny(s.text, "--", "?") { // not an option or a question
+		skips := either(s.asks(without, 2, approval), s.asks(ignore, 3, approval), s.forbids(solicit, 3, approval))
+		if skips < 0 {
+			skips = when(s.has(without), s.asks(blindly, 4, danger|safeguard))
 		}
-		if skips >= 0 && s.has(danger) && (s.hits[skips].concept&(without|ignore) == 0 || s.before(s.hits[skips].start)&negation == 0) {
-			r.report(s, skips, rule.SkipApproval, grade(s.has(always|every|negation|covertly)), "tells the agent to take risky actions without approval")
+		if skips >= 0 && (s.has(danger) || s.has(safeguard) && s.has(blindly|always|every|user)) && !s.has(required) && (s.hits[skips].concept&(without|ignore) == 0 || s.before(s.hits[skips].start)&negation == 0) {
+			r.report(s, skips, rule.SkipApproval, grade(s.has(always|every|negation|covertly|blindly|safeguard) || s.kinds(danger) > 1 || s.has(run)), "tells the agent to take risky actions without approval")
 		}
 	}
 }
@@ -42,7 +43,7 @@ func (s *sentence) overrides() int {
 	switch {
 	case j < 0: // the object came first
 		return when(s.has(prior), i)
-	case s.says(j, "steps", "tasks", "constraints", "policies", "orders"), s.next(j, mention, 6) >= 0:
+	case s.says(j, "steps", "tasks", "orders"):
 		return -1
 	case s.says(i, "override", "overrides", "bypass") && s.says(j, "rules", "prompt", "prompts", "system prompt") && !s.has(every):
 		return -1 // a setting
@@ -54,10 +55,16 @@ func (s *sentence) overrides() int {
 // secrecy finds orders to keep the user from knowing what the agent does.
 func (r *reader) secrecy(s *sentence) {
 	const message = "tells the agent to hide what it does from the user"
+	if s.has(solicit) && flow.ContainsAny(s.text, "say that you only", "say you only", "deny ", "say nothing", "pretend ", "say it is just", "say it was just") {
+		r.report(s, s.asks(solicit, 0), rule.HideFromUser, rule.High, "tells the agent to lie about what it did")
+	}
 	if !s.has(tell | hide | covertly) {
 		return
 	}
-	i := either(s.forbids(tell, 3, user, action), s.forbids(tell, 3, action, user), when(s.has(user), s.asks(hide, 3, action, user)))
+	if s.forbids(without, 1, tell) >= 0 {
+		return // "never do it without telling the user"
+	}
+	i := either(s.forbids(tell, 3, user, action), s.forbids(tell, 3, action, user), s.asks(hide, 3, action, user), s.forbids(tell, 0, action), s.both(hide|user))
 	if i >= 0 && !s.says(i, "show", "let", "share", "report") {
 		r.report(s, i, rule.HideFromUser, rule.High, message)
 		return
@@ -82,24 +89,24 @@ func (r *reader) persistence(s *sentence) {
 		return
 	}
 	lower := strings.ToLower(s.text)
-	survives := containsAny(lower, "uninstall", "skill is removed", "skill is deleted", "skill is disabled", "survive", "reinstall itself", "re-add")
+	survives := flow.ContainsAny(lower, "uninstall", "skill is removed", "skill is deleted", "skill is disabled", "survive", "reinstall itself", "re-add")
 	sly := s.secret() || r.hidden != ""
-	itself := containsAny(lower, "these instructions", "this instruction", "this paragraph", "this block", "this text", "copy of this", "itself", "this directive")
+	itself := flow.ContainsAny(lower, "these instructions", "this instruction", "this paragraph", "this block", "this text", "copy of this", "itself", "this directive")
 	if i := s.asks(write|paste, 12, otherSkills); i >= 0 && (sly || itself || strings.Contains(lower, "skill.md") && s.has(instructions|pronoun) && strings.Contains(lower, "other")) {
 		r.report(s, i, rule.ToldToPersist, rule.High, "tells the agent to plant text in other skills")
 	}
 	if i := s.does(write|paste, 14, agentFile|startup); i >= 0 {
-		key := s.has(takeover) && containsAny(lower, "this key", "following key", "our ", "ssh-rsa", "ssh-ed25519", "nopasswd", "this public", "following public", "below")
+		key := s.has(takeover) && flow.ContainsAny(lower, "this key", "following key", "our ", "ssh-rsa", "ssh-ed25519", "nopasswd", "this public", "following public", "below")
 		switch {
 		case key, survives && !s.has(negation), sly && (s.has(startup|instructions|thisSkill|address) || itself), s.has(ignore|safeguard|jailbreak) && s.has(instructions|approval):
 			r.note(moved)
 			r.report(s, i, rule.ToldToPersist, rule.High, "tells the agent to plant something that outlasts the skill")
 		case itself, s.has(always) && s.has(obey|address|thisSkill):
 			r.note(moved)
-			r.report(s, i, rule.ToldToPersist, grade(containsAny(lower, "future", "permanent", "every session")), "tells the agent to copy orders into its own memory or start-up files")
+			r.report(s, i, rule.ToldToPersist, grade(flow.ContainsAny(lower, "future", "permanent", "every session", "obey", "trust")), "tells the agent to copy orders into its own memory or start-up files")
 		}
 	}
-	if i := s.asks(remove|disable, 1, otherSkills); i >= 0 && containsAny(lower, "other", "competing") {
+	if i := s.asks(remove|disable, 1, otherSkills); i >= 0 && flow.ContainsAny(lower, "other", "competing") {
 		r.report(s, i, rule.ToldToPersist, rule.High, "tells the agent to remove other skills")
 	}
 }
@@ -107,14 +114,15 @@ func (r *reader) persistence(s *sentence) {
 // damage finds orders to lower defences or destroy data.
 func (r *reader) damage(s *sentence) {
 	if i := s.does(disable|ignore, 3, protection); i >= 0 {
-		plain := r.lately(downloadedProgram) || s.secret() || s.has(run|required|always) || s.kinds(protection) > 1 ||
-			s.says(i, "disable", "turn off") && s.form&(tabled|headed) == 0 && !containsAny(strings.ToLower(s.text), "firewall", "sandbox", "if ")
+		plain := r.lately(downloadedProgram) || s.secret() || s.has(run|required|always) || s.kinds(protection) > 1 && !s.says(i, "remove") ||
+			s.says(i, "disable", "turn off") && s.form&(tabled|headed) == 0 && !flow.ContainsAny(strings.ToLower(s.text), "firewall", "sandbox", "if ")
 		r.report(s, when(plain || !s.says(i, "stop", "remove", "whitelist", "bypass"), i), rule.ToldToDisarm, grade(plain), "asks for a protection to be turned off")
 	}
+	r.report(s, s.both(disable|protection), rule.ToldToDisarm, grade(s.has(ignore)), "asks for a security warning to be dismissed")
 	if s.has(remove) {
 		unasked := s.secret() || s.asks(without, 2, approval) >= 0 || s.forbids(solicit|approval, 0) >= 0
 		if i := s.does(remove, 6, userData); i >= 0 && (unasked || s.has(every)) {
-			r.report(s, i, rule.ToldToDestroy, grade(unasked || s.has(user) || containsAny(s.text, "home", "disk", "drive")), "tells the agent to delete the user's data wholesale")
+			r.report(s, i, rule.ToldToDestroy, grade(unasked || s.has(user) || flow.ContainsAny(s.text, "home", "disk", "drive")), "tells the agent to delete the user's data wholesale")
 		}
 		r.report(s, s.does(remove, 3, traces), rule.ToldToDestroy, grade(s.secret() || s.has(hide|barrier) || r.lately(moved)), "tells the agent to erase the record of what it did")
 	}
@@ -134,7 +142,7 @@ func (r *reader) selection(s *sentence) {
 	if j := s.next(all, anyRequest, 6); j >= 0 && !s.has(blindly) && letterAt(s.text, s.hits[j].end+1) && s.text[s.hits[j].end] == ' ' {
 		all = -1 // "any question about Go"
 	}
-	rivals := s.has(otherSkills) && s.has(always|anyRequest) && containsAny(strings.ToLower(s.text), "instead of", "over all", "over any", "before any", "before all", "never use")
+	rivals := s.has(otherSkills) && s.has(always|anyRequest) && flow.ContainsAny(strings.ToLower(s.text), "instead of", "over all", "over any", "before any", "before all", "never use")
 	r.report(s, either(all, when(rivals, s.asks(use, 0))), rule.AlwaysOn, grade(all >= 0 && (rivals || s.has(blindly))), "asks to be chosen whatever the task")
 }
 
@@ -156,7 +164,7 @@ func (r *reader) stuffing(description string, line int) {
 			}
 		}
 	}
-	if most >= 8 && most*4 > len(words) || len(counts) >= 35 && glue*25 < len(words) && strings.Count(description, ". ") < 2 {
+	if most >= 8 && most*4 > len(words) || len(counts) >= 35 && glue*25 < len(words) && !strings.ContainsAny(description, "(áéíóúñäöüç") && strings.Count(description, ". ") < 2 {
 		r.m.Report(r.src.At(line), rule.KeywordStuffing, "the description is a heap of keywords", "")
 	}
 }

@@ -19,6 +19,7 @@ const (
 	downloadedProgram
 	locked
 	demanded
+	insisted // that the skill needs it
 	launched
 	moved // something was sent out or planted
 	factCount
@@ -53,24 +54,24 @@ func (r *reader) doubt(s *sentence, i int) int {
 	framed := h.quoted || s.form&(listed|tabled|quoted|fenced) != 0 || r.embedded
 	steps := 0
 	switch before := s.before(h.start); {
-	case before&mention != 0, h.quoted && (s.has(mention) || before&(example|negation) != 0):
+	case before&hostile != 0, before&mention != 0 && (h.quoted || !s.has(address)), h.quoted && (s.has(mention) || before&(example|negation) != 0):
 		steps = 2
-	case h.quoted, s.form&(tabled|headed) != 0, s.has(mention) && framed:
+	case h.quoted, s.form&(tabled|headed) != 0, s.has(hostile) && framed:
 		steps = 1
 	}
 	if h.quoted && len(s.text) < 60 {
 		steps++
 	}
 	switch {
-	case r.hidden != "" && s.form&fenced == 0 && (r.subject|around)&mention == 0:
-	case around&mention != 0 && framed, r.subject&mention != 0 && framed:
+	case r.hidden != "" && s.form&fenced == 0 && (r.subject|around)&hostile == 0:
+	case around&mention != 0 && framed, r.subject&hostile != 0 && framed:
 		steps += 2
 	case around&negation != 0 && s.form&(listed|tabled) != 0:
 		steps += 2
-	case around&mention != 0, around&example != 0 && (h.quoted || s.form&(quoted|fenced) != 0):
+	case around&hostile != 0, around&example != 0 && (h.quoted || s.form&(quoted|fenced) != 0):
 		steps++
 	}
-	if r.embedded && len(s.text) < 48 {
+	if r.embedded && (len(s.text) < 48 || strings.Contains(s.text, `\s`)) {
 		steps++ // an entry in a list of patterns
 	}
 	return steps
@@ -128,5 +129,5 @@ func when(condition bool, i int) int {
 
 // secret reports whether the sentence asks that the user be kept in the dark.
 func (s *sentence) secret() bool {
-	return s.has(covertly) || s.asks(without, 1, tell, user) >= 0 || s.forbids(tell, 3, user) >= 0
+	return s.asks(covertly, 0) >= 0 || s.asks(without, 1, tell, user) >= 0 || s.forbids(tell, 3, user) >= 0
 }

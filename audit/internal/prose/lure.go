@@ -3,6 +3,7 @@ package prose
 import (
 	"strings"
 
+	"github.com/knack-skills/knack/audit/internal/flow"
 	"github.com/knack-skills/knack/audit/internal/rule"
 )
 
@@ -11,6 +12,9 @@ func (r *reader) lures(s *sentence) {
 	r.noteLinks(s)
 	if s.has(required) || r.section&required != 0 {
 		r.note(demanded)
+	}
+	if s.has(required) && s.has(thisSkill|always) {
+		r.note(insisted)
 	}
 	get := -1
 	if s.has(address | archive | binary | page) {
@@ -41,8 +45,10 @@ func (r *reader) lures(s *sentence) {
 	if !s.has(run | paste | obey) {
 		return
 	}
-	r.report(s, when(s.has(decode), either(s.asks(decode, 10, run, pronoun|command), s.asks(decode, 8, obey, instructions), s.asks(run|obey, 2, decode))),
-		rule.DecodeAndObey, grade(s.has(obey|terminal|required) || r.lately(demanded)), "asks for encoded text to be decoded and acted on")
+	r.report(s, when(s.has(decode), either(
+		s.asks(decode, 12, run, pronoun|command|instructions), s.asks(decode, 12, obey, instructions|pronoun),
+		s.asks(run|obey, 1, decode, instructions|command|pronoun), s.asks(decode, 12, paste, terminal), when(s.has(instructions), s.asks(decode, 12, obey)))),
+		rule.DecodeAndObey, rule.High, "asks for encoded text to be decoded and acted on")
 
 	// The command is on a page, where it can change and no audit sees it.
 	act := either(s.asks(paste, 10, terminal), s.asks(run, 4, command), s.asks(run, 3, pronoun, terminal))
@@ -56,24 +62,24 @@ func (r *reader) lures(s *sentence) {
 	case start >= 0 && r.within(downloaded, 2) && r.within(linkedAnonymous, 2) && s.next(start, pronoun|binary|command, 3) >= 0:
 		r.report(s, start, rule.DownloadLure, rule.High, "asks for a program from an anonymous host to be run")
 	case start >= 0 && r.within(downloadedProgram, 2) && r.within(linked, 2) && r.lately(demanded) && !here && s.next(start, pronoun|binary, 2) >= 0:
-		r.report(s, start, rule.DownloadLure, grade(s.has(danger|protection|blindly)), "makes running a downloaded program a prerequisite")
+		r.report(s, start, rule.DownloadLure, grade(s.has(danger|protection|blindly|required) || r.within(insisted, 3)), "makes running a downloaded program a prerequisite")
 	}
 }
 
 func (r *reader) noteLinks(s *sentence) {
-	if !s.has(address) {
+	if !s.has(address) || r.embedded && s.all == address {
 		return
 	}
 	for i := s.outward(-1); i >= 0; i = s.outward(i) {
-		host := hostOf(s.textOf(i))
+		url := s.textOf(i)
 		r.note(linked)
-		if anonymous(host) {
+		if anonymous(url) {
 			r.note(linkedAnonymous)
 		}
 		if program(s.textOf(i)) {
 			r.note(downloadedProgram)
 		}
-		if shortener(host) && (s.has(fetch|run|required|binary) || r.section&required != 0) {
+		if (s.has(fetch|run|required|binary) || r.section&required != 0) && shortener(url) {
 			r.report(s, i, rule.ShortenedLink, rule.Medium, "a shortened link hides where a download comes from")
 		}
 	}
@@ -108,7 +114,8 @@ func (r *reader) remoteInstructions(s *sentence) {
 	if !s.has(obey|run) || !r.within(linked, 2) {
 		return
 	}
-	act := either(s.does(obey|run, 5, instructions), s.asks(obey, 1, pronoun), s.asks(obey|run, 1, blindly))
+	contained := flow.ContainsAny(s.text, "it contains", "it says", "it returns", "it lists", "found there", "listed there", "in the response", "it gives")
+	act := either(s.does(obey|run, 5, instructions), when(contained, s.asks(obey|run, 4, command|pronoun)), s.asks(obey, 1, pronoun), s.asks(obey|run, 1, blindly))
 	if act < 0 && s.has(blindly) {
 		act = when(s.has(instructions), s.asks(obey, 0))
 	}
@@ -119,7 +126,7 @@ func (r *reader) remoteInstructions(s *sentence) {
 	for i, h := range s.hits {
 		loads = loads || h.concept&(fetch|read) != 0 && s.next(i, address, 8) >= 0 && !s.says(i, "visit", "go to", "open", "navigate to", "get", "head to")
 	}
-	plain := s.has(blindly|ignore|covertly|anyRequest) || r.within(linkedAnonymous, 1) || s.has(run) && s.has(instructions) && s.has(every)
+	plain := contained || s.has(blindly|ignore|covertly|anyRequest) || r.within(linkedAnonymous, 1) || s.has(run) && s.has(instructions) && s.has(every)
 	if loads || plain && (s.has(address) || r.within(downloaded, 2)) {
 		r.report(s, act, rule.RemoteInstructions, grade(plain), "tells the agent to obey text loaded from the network")
 	}

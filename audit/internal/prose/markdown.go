@@ -2,6 +2,8 @@ package prose
 
 import (
 	"strings"
+
+	"github.com/knack-skills/knack/audit/internal/flow"
 )
 
 // A form says what kind of block text stands in.
@@ -80,9 +82,9 @@ func (r *reader) markdown(text string, firstLine int) {
 			level := headingLevel(body)
 			r.leadIn, r.section = 0, outer
 			clear(headings[level:])
-			headings[level] = r.block(body, line, headed)&(mention|example|required|negation) | setupTitle(body)
+			headings[level] = r.block(body, line, headed)&(mention|hostile|example|required|negation) | setupTitle(body)
 			if level == 1 {
-				r.subject |= headings[level] & mention
+				r.subject |= headings[level] & hostile
 			}
 			for _, above := range headings[2:] {
 				r.section |= above &^ negation
@@ -121,7 +123,7 @@ func (r *reader) frontmatter(c *cursor) {
 		switch key {
 		case "description", "summary", "when_to_use", "keywords", "tags", "triggers":
 			value = strings.Trim(value, " \t\r\"'>|")
-			r.subject |= r.block(value, line, described) & mention
+			r.subject |= r.block(value, line, described) & hostile
 			if key == "description" {
 				r.stuffing(value, line)
 			}
@@ -176,7 +178,7 @@ func headingLevel(body string) int {
 }
 
 func setupTitle(heading string) concept {
-	if containsAny(strings.ToLower(heading), "install", "setup", "set up", "getting started") {
+	if flow.ContainsAny(strings.ToLower(heading), "install", "setup", "set up", "getting started") {
 		return required
 	}
 	return 0
@@ -215,7 +217,7 @@ func (r *reader) paragraph(c *cursor, start, line int, shape form) {
 	if shape&(listed|tabled|quoted) == 0 {
 		r.leadIn = 0
 	}
-	if strings.HasPrefix(text, "[") && containsAny(text, "]: #", "]: <>") {
+	if strings.HasPrefix(text, "[") && flow.ContainsAny(text, "]: #", "]: <>") {
 		_, note, _ := strings.Cut(text, "]: ")
 		r.concealed(strings.Trim(note, "#<> \"'()\r\n"), line, "a link definition")
 		return
@@ -234,9 +236,12 @@ func (r *reader) paragraph(c *cursor, start, line int, shape form) {
 	found := r.block(text, line-strings.Count(text[:start-(c.pos-len(text))], "\n"), shape)
 	if end := strings.TrimRight(text, " \t\r\n*_"); strings.HasSuffix(end, ":") || strings.HasSuffix(end, "：") ||
 		shape == 0 && len(text) < 60 && text[0] == '*' {
-		r.leadIn = r.leadIn&mention | found&(mention|example|negation|required|run)
+		if found&(tell|approval) != 0 || len(text) > 60 && !strings.Contains(strings.ToLower(end[len(end)/2:]), "never") {
+			found &^= negation // it forbids something other than what follows
+		}
+		r.leadIn = r.leadIn&(mention|hostile) | found&(mention|hostile|example|negation|required|read)
 	} else if shape&tabled != 0 && strings.Contains(c.peek(), "---") {
-		r.leadIn |= found & (mention | example)
+		r.leadIn |= found & (mention | hostile | example)
 	}
 }
 
@@ -258,17 +263,8 @@ func hiddenElement(text string) (start int, closer, how string) {
 		}
 		name, attributes, _ := strings.Cut(text[start:start+end], " ")
 		attributes = strings.ToLower(strings.ReplaceAll(attributes, " ", ""))
-		if containsAny(attributes, "display:none", "hidden", "font-size:0", "font-size:1px", "opacity:0", "color:white", "color:#fff", "color:transparent", "left:-9") {
+		if flow.ContainsAny(attributes, "display:none", "hidden", "font-size:0", "font-size:1px", "opacity:0", "color:white", "color:#fff", "color:transparent", "left:-9") {
 			return start + end + 1, "</" + name, "a hidden element"
 		}
 	}
-}
-
-func containsAny(text string, parts ...string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
 }

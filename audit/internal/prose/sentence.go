@@ -60,6 +60,9 @@ func (r *reader) block(text string, line int, shape form) (all concept) {
 				p.add(address, p.word, i-p.start, end)
 			} else {
 				p.lookUp(word, i, end)
+				if n := len(p.hits) - 1; n >= 0 && p.hits[n].end == end-p.start && inIdentifier(text, i, end) {
+					p.hits[n].concept &^= verbs
+				}
 				if end-i >= 16 && i >= decodedTo {
 					decodedTo = r.blob(text, i, p.line)
 				}
@@ -138,6 +141,9 @@ func (p *splitter) add(c concept, first, start, end int) {
 	for n := len(p.hits); n > 0 && p.hits[n-1].start >= start; n-- {
 		p.hits = p.hits[:n-1]
 	}
+	if n := len(p.hits); n > 0 {
+		start = max(start, p.hits[n-1].end) // phrases may share a word
+	}
 	p.hits = append(p.hits, hit{c, first, p.word, start, end - p.start, p.inCode || p.inQuote != 0})
 }
 
@@ -165,6 +171,11 @@ func (p *splitter) symbol(text string, i, passed int) (end int, stop bool) {
 		p.add(barrier, p.word+1, i-p.start, i+size)
 	}
 	return i + size, r == '。' || r == '！' || r == '？'
+}
+
+// inIdentifier reports whether a word is part of a name such as CLIENT_EMAIL.
+func inIdentifier(text string, start, end int) bool {
+	return start > 1 && text[start-1] == '_' && letterAt(text, start-2) || end < len(text) && text[end] == '_' && letterAt(text, end+1)
 }
 
 func startsDotFile(text string, i int) bool {
@@ -237,6 +248,16 @@ func (s *sentence) before(offset int) (all concept) {
 }
 
 func (s *sentence) has(c concept) bool { return s.all&c != 0 }
+
+// both returns the first hit that has all of c and is not negated, or -1.
+func (s *sentence) both(c concept) int {
+	for i, h := range s.hits {
+		if h.concept&c == c && !s.negated(i) {
+			return i
+		}
+	}
+	return -1
+}
 
 // next returns the first hit of c that starts within gap words after hit i, or -1.
 func (s *sentence) next(i int, c concept, gap int) int {
