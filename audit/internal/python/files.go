@@ -114,9 +114,7 @@ func (e *evaluator) fileMethod(v value, name string, c *call) (value, bool) {
 		if first.is(list) {
 			first = e.join("", first)
 		}
-		for _, content := range first.alternatives() {
-			e.write(c.at, v, content.With(first.flat()))
-		}
+		e.write(c.at, v, first.everyText())
 		return unknown(), true
 	case v.ref == processType && (name == "communicate" || name == "write") && len(c.args)+len(c.keywords) > 0:
 		if input := c.arg(0, "input"); input.informative() || len(input.Origins) > 0 {
@@ -127,7 +125,7 @@ func (e *evaluator) fileMethod(v value, name string, c *call) (value, bool) {
 	case "read_text", "read_bytes":
 		return plain(e.m.ReadFile(c.at, v.flat())), true
 	case "write_text", "write_bytes":
-		e.m.WriteFile(c.at, v.flat(), first.flat())
+		e.m.WriteFile(c.at, v.flat(), first.everyText())
 		return unknown(), true
 	case "expanduser", "resolve", "absolute", "as_posix":
 		return v, true

@@ -35,7 +35,8 @@ type unit struct {
 
 func newUnit(src *flow.Source, text string, line int) *unit {
 	u := &unit{src: src, baseLine: line}
-	u.tokens = make([]token, 0, len(text)/5+4)
+	u.tokens = make([]token, 0, len(text)/6+4)
+	u.statements = make([]statement, 0, len(text)/48+1)
 	u.scan(text)
 	return u
 }

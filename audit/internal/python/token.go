@@ -42,7 +42,7 @@ type scanner struct {
 }
 
 func (s *scanner) scan(text string) {
-	*s = scanner{text: text, tokens: s.tokens[:0], statements: s.statements[:0], open: s.open[:0]}
+	s.text = text
 	i := s.startLine(len(text) - len(strings.TrimPrefix(text, "\ufeff")))
 	for i < len(text) {
 		c, start := text[i], i

@@ -1,7 +1,6 @@
 package python
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -117,88 +116,6 @@ func (v value) int() (int, bool) {
 	return int(n), err == nil
 }
 
-// alternatives returns each thing that v may be.
-func (v value) alternatives() []value {
-	if v.is(choice) {
-		return v.obj.items
-	}
-	return []value{v}
-}
-
-// each applies f to each thing that v may be.
-func (v value) each(f func(value) value) value {
-	if !v.is(choice) {
-		return f(v)
-	}
-	var out value
-	for _, item := range v.obj.items {
-		item.Value = item.With(v.obj.held)
-		out = either(out, f(item))
-	}
-	return out
-}
-
-// informative reports whether more is known of v than its origins.
-func (v value) informative() bool {
-	return v.obj != nil || v.ref != boolType && v.ref != intType && (v.ref != "" || v.Text != "" && v.Text != flow.Hole)
-}
-
-// significant reports whether v, or something directly in it, may name a place or a variable.
-func (v value) significant() bool {
-	names := func(v value) bool {
-		return v.isReference() || strings.ContainsAny(v.Text, "/._") && !strings.Contains(v.Text, ". ")
-	}
-	return names(v) || v.obj != nil && slices.ContainsFunc(v.obj.items, names)
-}
-
-// either returns a value that may be a or b.
-func either(a, b value) value {
-	if !b.informative() {
-		a, b = b, a
-	}
-	if !a.informative() {
-		if !b.informative() && a.Text != b.Text && (a.Text != "" || a.ref != "") {
-			return derived(a, b)
-		}
-		b.Value = b.With(a.Value)
-		return b
-	}
-	if a.obj == b.obj && a.Text == b.Text && a.ref == b.ref {
-		a.Value = a.With(b.Value)
-		return a
-	}
-	if a.obj == nil && b.obj == nil {
-		// Text that is built up piece by piece is judged at its longest.
-		if len(a.Text) < len(b.Text) && extends(b.Text, a.Text) {
-			a, b = b, a
-		}
-		if extends(a.Text, b.Text) {
-			a.Value = a.With(b.Value)
-			return a
-		}
-	}
-	items := append(make([]value, 0, len(a.alternatives())+1), a.alternatives()...)
-	for _, v := range b.alternatives() {
-		i := slices.IndexFunc(items, func(w value) bool { return w.Text == v.Text && w.ref == v.ref && w.obj == v.obj })
-		if i >= 0 {
-			items[i].Value = items[i].With(v.Value)
-		} else if len(items) < maxChoices {
-			items = append(items, v)
-		}
-	}
-	out := value{Value: items[0].With(a.flat(), b.flat()), obj: &object{kind: choice, items: items}}
-	for _, v := range [...]value{a, b} {
-		if v.is(choice) {
-			out.obj.held = out.obj.held.With(v.obj.held)
-		}
-	}
-	return out
-}
-
-func extends(long, short string) bool {
-	return strings.HasPrefix(long, short) && strings.ContainsAny(short, " \n?")
-}
-
 // element returns any one member of v.
 func (v value) element() value {
 	if !v.is(list) && !v.is(dict) || len(v.obj.items) == 0 {
@@ -207,16 +124,16 @@ func (v value) element() value {
 		}
 		return derived(v)
 	}
-	var out value
+	var out union
 	for i, item := range v.obj.items {
 		if i < maxChoices {
-			out = either(out, item)
+			out.add(item)
 		} else {
 			out.Value = out.With(flow.Candidate(item.Value))
 		}
 	}
 	out.Value = out.With(v.flat())
-	return out
+	return out.value
 }
 
 // members returns what a loop over v yields, if that is known.
