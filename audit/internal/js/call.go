@@ -110,6 +110,9 @@ func (e *evaluator) dispatch(n *node, c *call) value {
 	if c.this.fn != nil || c.this.ref != "" {
 		switch c.name {
 		case "bind":
+			if len(c.args) > 1 {
+				return handle("#bound", flow.Unknown(), append([]value{c.this}, c.args...)...)
+			}
 			return c.this
 		case "call":
 			return e.apply(c.this, &call{at: c.at, this: c.arg(0), args: c.rest(1)})
@@ -289,6 +292,9 @@ func (e *evaluator) run(fn *closure, this value, args []value) value {
 	}
 	if this.obj != nil && (fn.node.text != "=>" || fn.home != nil) {
 		e.scope.declare("this", this)
+	}
+	if len(fn.node.list) == 0 && len(args) > 0 && fn.node.text != "=>" {
+		e.scope.declare("arguments", newArray(slices.Clone(args)))
 	}
 	for i, param := range fn.node.list {
 		arg := unknown

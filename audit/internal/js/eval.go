@@ -36,6 +36,8 @@ type evaluator struct {
 	depth    int
 	calls    int
 	stopped  bool
+	// sharedChanged says that a variable of the module gained a notable origin.
+	sharedChanged bool
 
 	spareScope *scope // linked by outer
 	spareCalls []*call
@@ -136,7 +138,11 @@ func (e *evaluator) step(n *node) value {
 		}
 		return v
 	case nodeFunction:
-		return value{Value: flow.Unknown(), fn: e.closure(n)}
+		v := value{Value: flow.Unknown(), fn: e.closure(n)}
+		if n.text != "=>" {
+			v.obj = &object{} // its prototype too
+		}
+		return v
 	case nodeClass:
 		return e.class(n)
 	case nodeBlock:
@@ -297,75 +303,4 @@ func (e *evaluator) binary(op string, a, b value) value {
 		return of(flow.Mix(a.Value, b.Value))
 	}
 	return unknown
-}
-
-func (e *evaluator) assignment(n *node) value {
-	v, how := e.eval(n.b), "="
-	if n.text != "=" {
-		v, how = e.binary(strings.TrimSuffix(n.text, "="), e.eval(n.a), v), "+="
-	}
-	if n.a.kind == nodeMember && n.a.b.kind == nodeString {
-		e.checkTLS(n.a.b.text, n.b)
-	}
-	e.bind(n.a, v, how)
-	return v
-}
-
-// bind gives v to a name, member or pattern. How is "=", "+=" or the keyword of a declaration.
-func (e *evaluator) bind(target *node, v value, how string) {
-	if target == nil {
-		return
-	}
-	e.budget--
-	switch target.kind {
-	case nodeName:
-		e.bindName(target.text, v, how)
-	case nodeMember:
-		e.store(target, v)
-	case nodeAssign:
-		if fallback := e.eval(target.b); v.vague() || v.obj == nil && fallback.Text == flow.Hole && v.Text == flow.Hole {
-			v = either(v, fallback)
-		}
-		e.bind(target.a, v, how)
-	case nodeSpread:
-		e.bind(target.a, v, how)
-	case nodeObject:
-		for _, p := range target.list {
-			if p.kind == nodeSpread {
-				e.bind(p, v, how)
-			} else {
-				e.bind(p.b, e.member(v, e.eval(p.a)), how)
-			}
-		}
-	case nodeArray:
-		for i, item := range target.list {
-			if item != nil && item.kind == nodeSpread {
-				e.bind(item, v, how)
-			} else {
-				e.bind(item, e.member(v, integer(i)), how)
-			}
-		}
-	default:
-		e.eval(target)
-	}
-}
-
-func (e *evaluator) bindName(name string, v value, how string) {
-	s := e.scope
-	if how == "=" || how == "+=" {
-		if old, home := s.lookup(name); old != nil {
-			if how == "=" && home != s { // the block may not run
-				v = either(v, *old)
-			}
-			*old = v
-			return
-		}
-		for s.outer != nil {
-			s = s.outer
-		}
-	}
-	for how == "var" && !s.function {
-		s = s.outer
-	}
-	s.declare(name, v)
 }

@@ -17,7 +17,7 @@ var tokenBuffers = sync.Pool{New: func() any { return new([]token) }}
 
 // Analyze tells m what the code in src does.
 func Analyze(m *flow.Machine, src *flow.Source) {
-	buf := tokenBuffers.Get().(*[]token) //nolint:errcheck // the pool holds nothing else
+	buf := tokenBuffers.Get().(*[]token)
 	ext := path.Ext(src.File)
 	tokens, whole := tokenize(src.Text, ext != ".ts" && ext != ".mts" && ext != ".cts", *buf)
 	reportObfuscation(m, src, tokens)
@@ -39,7 +39,7 @@ func reportObfuscation(m *flow.Machine, src *flow.Source, tokens []token) {
 	hexNames, symbolRun := 0, 0
 	for i := range tokens {
 		t := &tokens[i]
-		if symbolRun++; t.kind != tokPunct || !strings.Contains("[]()!+", t.text) {
+		if symbolRun++; t.kind != tokPunct || !strings.ContainsAny(t.text, "[]()!+") {
 			symbolRun = 0
 		}
 		if t.kind == tokName && strings.Contains(t.text[:min(len(t.text), 6)], "_0x") {

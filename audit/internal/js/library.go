@@ -1,6 +1,7 @@
 package js
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -131,6 +132,14 @@ func (t models) language() {
 		c.this.obj.items[0] = either(c.arg(0), c.this.obj.items[0])
 		return unknown
 	})
+	t.add("", "#bound", func(e *evaluator, c *call) value {
+		bound := c.this.obj.items
+		if e.calls++; e.calls > maxCallDepth {
+			e.budget = 0
+		}
+		defer func() { e.calls-- }()
+		return e.apply(bound[0], &call{at: c.at, this: bound[1], args: slices.Concat(bound[2:], c.args)})
+	})
 	t.add("Reflect", "apply", func(e *evaluator, c *call) value { return e.callback(c.arg(0), e.items(c.arg(2))...) })
 	t.add("Reflect", "construct", func(e *evaluator, c *call) value { return e.callback(c.arg(0), e.items(c.arg(1))...) })
 	t.add("Reflect", "get", func(e *evaluator, c *call) value { return e.member(c.arg(0), c.arg(1)) })
@@ -138,6 +147,12 @@ func (t models) language() {
 	t.add("Object", "values", func(e *evaluator, c *call) value { return newArray([]value{e.item(c.arg(0)), unknown}) })
 	t.add("Object", "entries", func(e *evaluator, c *call) value {
 		return newArray([]value{newArray([]value{e.item(e.keys(c.arg(0))), e.item(c.arg(0))})})
+	})
+	t.add("Array", "from", func(e *evaluator, c *call) value {
+		if len(c.args) < 2 {
+			return c.arg(0)
+		}
+		return e.iterate(&call{at: c.at, name: "map", this: c.arg(0), args: c.rest(1)})
 	})
 	t.add("Object", "assign", func(e *evaluator, c *call) value {
 		if into := c.arg(0).obj; into != nil {

@@ -15,6 +15,8 @@ func (t models) network() {
 	t.add("", clients+" fetch undici.fetch ofetch.ofetch EventSource navigator.sendBeacon $.ajax $.get $.post", request)
 	t.add(clients, verbs, request)
 	t.add("http https", "get request", request)
+	t.add("", "http2.connect Request", request)
+	t.add("#request", "request", func(_ *evaluator, c *call) value { return handle("#request", c.this.Value) })
 	t.add("axios got ky", "create extend", func(_ *evaluator, c *call) value {
 		return handle("#client", flow.Unknown(), c.arg(0))
 	})
@@ -41,7 +43,16 @@ func (t models) network() {
 		c.this.obj.gained = e.m.Fetch(c.at, e.flat(c.arg(1)))
 		return unknown
 	})
-	t.add("", "net.Socket tls.TLSSocket dgram.createSocket", func(*evaluator, *call) value { return handle("#socket", flow.Unknown()) })
+	t.add("", "net.Socket tls.TLSSocket", func(*evaluator, *call) value { return handle("#socket", flow.Unknown()) })
+	t.add("dgram", "createSocket", constant(library("#udp")))
+	t.add("#udp", "send", func(e *evaluator, c *call) value {
+		host := c.arg(2)
+		if host.number { // after an offset and a length
+			host = c.arg(4)
+		}
+		e.m.Send(c.at, e.m.Connect(c.at, host.Value), e.flat(c.arg(0)))
+		return unknown
+	})
 	t.add("net tls Deno Bun #socket", "connect createConnection", connect)
 	t.add("net", "createServer", func(e *evaluator, c *call) value {
 		peer := handle("#socket", flow.From(flow.Socket, "any client"))
@@ -65,7 +76,7 @@ func (e *evaluator) unknownClient(c *call) (value, bool) {
 		return unknown, false
 	}
 	switch {
-	case c.create && c.name != "Request":
+	case c.create:
 		e.model(func(e *evaluator, c *call) value { return of(e.m.Fetch(c.at, c.arg(0).Value)) }, &call{at: c.at, args: []value{url}})
 		return unknown, false
 	case flow.Listed(" get post put patch request fetch goto ", c.name):

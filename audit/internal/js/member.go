@@ -31,6 +31,7 @@ func (e *evaluator) member(target, key value) value {
 		}
 		return of(e.m.Env(e.at(), key.Text))
 	}
+	key.number = key.number || key.Text != "" && isDigit(key.Text[0])
 	i, indexed := key.int()
 	switch {
 	case indexed && target.isArray() && 0 <= i && i < len(target.obj.items) && target.obj.others == nil:
@@ -49,7 +50,7 @@ func (e *evaluator) member(target, key value) value {
 		}
 		return unknown
 	case "constructor":
-		if target.obj != nil {
+		if target.obj != nil && target.fn == nil {
 			return library("#class")
 		}
 		return library("Function")

@@ -32,6 +32,9 @@ func (e *evaluator) method(c *call) (value, bool) {
 		if this.obj == nil {
 			break
 		}
+		if this.ref == "#request" {
+			e.write(c.at, this, of(e.mix(c.args...)))
+		}
 		if this.obj.array && c.name == "push" && len(this.obj.items) < maxItems {
 			this.obj.items = append(this.obj.items, c.args...)
 		} else {
@@ -40,6 +43,8 @@ func (e *evaluator) method(c *call) (value, bool) {
 		return this, true
 	case "map", "flatMap", "forEach", "filter", "find", "some", "every":
 		return e.iterate(c), true
+	case "reduce":
+		return either(e.callback(c.arg(0), c.arg(1), e.item(this)), c.arg(1)), true
 	case "includes", "startsWith", "endsWith", "test", "has", "indexOf", "isDirectory", "isFile", "digest":
 		return unknown, true
 	case "toString", "trim", "trimEnd", "trimStart", "valueOf", "normalize", "flat", "sort":

@@ -85,9 +85,17 @@ func (e *evaluator) program() value {
 	if !e.src.Snippet && moduleKey(e.src.File) == "." {
 		e.callEntryPoints(exports)
 	}
+	e.sharedChanged = false
+	var uncalled []*closure
 	for i := 0; i < len(e.closures); i++ {
 		if fn := e.closures[i]; fn.node.ranIn != e.id {
 			e.invoke(fn, unknown, nil)
+			uncalled = append(uncalled, fn)
+		}
+	}
+	if e.sharedChanged { // their order is not known, so each may see what another stored
+		for _, fn := range uncalled {
+			e.run(fn, unknown, nil)
 		}
 	}
 	return exports
