@@ -205,8 +205,11 @@ func (e *evaluator) program(argv []value, stdin value) value {
 		return plain(out)
 	}
 	program := argv[0].WithText(strings.ReplaceAll(argv[0].Text, `\`, "/"))
-	if !strings.Contains(program.Text, "/") {
+	// Windows runs a file in the working folder by its bare name.
+	if strings.ContainsAny(program.Text, "./") {
 		e.m.RunFile(e.at(), program)
+	}
+	if !strings.Contains(program.Text, "/") {
 		program.Text = strings.TrimSuffix(strings.ToLower(program.Text), ".exe")
 	}
 	return plain(e.m.Exec(e.at(), append([]flow.Value{program}, flatten(argv[1:])...), stdin.Value))

@@ -22,11 +22,14 @@ type command struct {
 	piped   bool
 }
 
-// option returns the value of any of the parameters. PowerShell accepts the start of a name.
+// abbreviates reports whether typed stands for name: PowerShell accepts the start of a parameter's name.
+func abbreviates(typed, name string) bool { return strings.HasPrefix(name, typed) }
+
+// option returns the value of any of the parameters.
 func (c *command) option(names ...string) (value, bool) {
 	for _, o := range c.options {
 		for _, name := range names {
-			if strings.HasPrefix(name, o.name) {
+			if abbreviates(o.name, name) {
 				return o.value, true
 			}
 		}

@@ -99,12 +99,12 @@ func powershell(m *flow.Machine, at flow.Pos, args []flow.Value, stdin flow.Valu
 		case flag == text:
 			return m.Eval(at, flow.PowerShell, flow.Join(args[i:], " "))
 		case len(rest) == 0:
-		case flag == "ec" || strings.HasPrefix("encodedcommand", flag):
+		case flag == "ec" || abbreviates(flag, "encodedcommand"):
 			return m.Eval(at, flow.PowerShell, narrow(m.Decode(at, "base64", rest[0])))
-		case strings.HasPrefix("file", flag):
+		case abbreviates(flag, "file"):
 			m.RunFile(at, rest[0])
 			return flow.Unknown()
-		case flag == "ep" || strings.HasPrefix("executionpolicy", flag) || strings.HasPrefix("windowstyle", flag) || flag == "version":
+		case flag == "ep" || abbreviates(flag, "executionpolicy") || abbreviates(flag, "windowstyle") || flag == "version":
 			i++
 		}
 	}

@@ -37,9 +37,9 @@ func (e *evaluator) files(name string, c *call) (value, bool) {
 		names := plain(flow.Mix(entry))
 		return container(list, container(list, typed(first.With(entry), pathType), names, names)), true
 	case "os.remove", "os.unlink", "os.rmdir":
-		e.m.Remove(c.at, first, false)
+		e.remove(c.at, first, false)
 	case "shutil.rmtree":
-		e.m.Remove(c.at, first, true)
+		e.remove(c.at, first, true)
 	case "shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.copytree", "shutil.move",
 		"os.rename", "os.replace", "os.symlink", "os.link":
 		e.m.Copy(c.at, c.arg(0, "src").flat(), second)
@@ -98,6 +98,14 @@ func (e *evaluator) write(at flow.Pos, to value, content flow.Value) {
 	e.m.WriteFile(at, to.obj.out.path, content)
 }
 
+// remove deletes a path. Deleting each entry of a listing, with no test first, empties the folder.
+func (e *evaluator) remove(at flow.Pos, path flow.Value, recursive bool) {
+	if dir, ok := strings.CutSuffix(path.Text, "/"+flow.Hole); ok && path.Has(flow.Listing) && (recursive || e.conditions == 0) {
+		path.Text = dir + "/*"
+	}
+	e.m.Remove(at, path, recursive)
+}
+
 func (e *evaluator) chmod(at flow.Pos, path flow.Value, mode value) {
 	if n, ok := mode.int(); ok {
 		e.m.Chmod(at, path, strconv.FormatInt(int64(n), 8))
@@ -147,7 +155,7 @@ func (e *evaluator) fileMethod(v value, name string, c *call) (value, bool) {
 	case name == "open":
 		return e.open(c.at, v.flat(), c.arg(0, "mode")), true
 	case name == "unlink" || name == "rmdir":
-		e.m.Remove(c.at, v.flat(), false)
+		e.remove(c.at, v.flat(), false)
 	case name == "chmod":
 		e.chmod(c.at, v.flat(), first)
 	case name == "touch":

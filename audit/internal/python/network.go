@@ -110,7 +110,9 @@ func isURL(text string) bool {
 
 // request makes the request whose URL is argument i.
 func (e *evaluator) request(client value, c *call, i int) value {
-	e.checkTLS(c)
+	if url := c.arg(i, "url").Text; !strings.HasPrefix(url, "https://localhost:") && !strings.HasPrefix(url, "https://127.0.0.1:") {
+		e.checkTLS(c)
+	}
 	sent := c.rest(i+1, "url").Value
 	if client.ref == clientType {
 		sent = sent.With(client.obj.held)

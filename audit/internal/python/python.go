@@ -83,10 +83,11 @@ type evaluator struct {
 // A frame is the place being evaluated.
 type frame struct {
 	*unit
-	scope    *scope
-	pos, end int
-	branches int
-	result   *value
+	scope      *scope
+	pos, end   int
+	branches   int
+	conditions int // the branches that are not for loops
+	result     *value
 }
 
 // Analyze evaluates a Python file or fragment. Fragments of one file share their variables.

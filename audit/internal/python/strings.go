@@ -81,7 +81,12 @@ func (e *evaluator) concatAll(parts []value) value {
 		for i := range parts {
 			flat = append(flat, parts[i].flat())
 		}
-		return e.charge(value{Value: flow.Concat(flat...), spliced: true})
+		out := flow.Concat(flat...)
+		// Decoded data in the path of an address that is spelled out hides nothing.
+		if first := flat[0]; isURL(first.Text) && !first.Has(flow.Decoded) && strings.Count(first.Text, "/") > 2 {
+			out = out.Without(flow.Decoded)
+		}
+		return e.charge(value{Value: out, spliced: true})
 	}
 	for i, part := range parts {
 		if part.is(choice) {
