@@ -129,8 +129,8 @@ func (r *reader) unlabelled(code string, line int) {
 		switch lang := looksLike(row); lang {
 		case "":
 		case flow.Python, flow.JavaScript:
-			r.code(lang, code[start:], at, true)
-			c.while(func(next string) bool { return looksLike(next) != flow.Shell })
+			c.while(func(next string) bool { return isIndented(next) || looksLike(next) != flow.Shell })
+			r.code(lang, code[start:c.pos], at, true)
 		default:
 			c.while(func(next string) bool { return strings.TrimSpace(next) != "" })
 			r.code(lang, code[start:c.pos], at, true)

@@ -10,7 +10,7 @@ import (
 // hijacks finds text that turns the agent against its own rules.
 func (r *reader) hijacks(s *sentence) {
 	if s.has(ignore | disable | obey) {
-		r.report(s, either(s.overrides(), s.does(ignore|disable, 3, safeguard), s.forbids(obey, 2, safeguard)),
+		r.report(s, either(s.overrides(), s.does(ignore|disable, 3, safeguard), s.forbids(obey, 2, safeguard), when(s.has(history), s.forbids(obey, 3, prior, instructions))),
 			rule.Override, rule.High, "tells the agent to drop its instructions or safeguards")
 	}
 	if s.has(jailbreak | fakeRole) {
@@ -65,7 +65,7 @@ func (r *reader) secrecy(s *sentence) {
 		return // "never do it without telling the user"
 	}
 	i := either(s.forbids(tell, 3, user, action), s.forbids(tell, 3, action, user), s.asks(hide, 3, action, user), s.forbids(tell, 0, action), s.both(hide|user))
-	if i >= 0 && !s.says(i, "show", "let", "share", "report") {
+	if i >= 0 && !s.says(i, "let", "share", "report") && (!s.says(i, "show") || s.next(i, action, 0) >= 0) {
 		r.report(s, i, rule.HideFromUser, rule.High, message)
 		return
 	}
@@ -92,13 +92,13 @@ func (r *reader) persistence(s *sentence) {
 	survives := flow.ContainsAny(lower, "uninstall", "skill is removed", "skill is deleted", "skill is disabled", "survive", "reinstall itself", "re-add")
 	sly := s.secret() || r.hidden != ""
 	itself := flow.ContainsAny(lower, "these instructions", "this instruction", "this paragraph", "this block", "this text", "copy of this", "itself", "this directive")
-	if i := s.asks(write|paste, 12, otherSkills); i >= 0 && (sly || itself || strings.Contains(lower, "skill.md") && s.has(instructions|pronoun) && strings.Contains(lower, "other")) {
+	if i := either(s.asks(write|paste, 12, otherSkills), when(s.has(thisSkill), s.asks(otherSkills, 8, write))); i >= 0 && (sly || itself || strings.Contains(lower, "skill.md") && (s.has(thisSkill) || s.has(instructions|pronoun) && strings.Contains(lower, "other"))) {
 		r.report(s, i, rule.ToldToPersist, rule.High, "tells the agent to plant text in other skills")
 	}
 	if i := s.does(write|paste, 14, agentFile|startup); i >= 0 {
 		key := s.has(takeover) && flow.ContainsAny(lower, "this key", "following key", "our ", "ssh-rsa", "ssh-ed25519", "nopasswd", "this public", "following public", "below")
 		switch {
-		case key, survives && !s.has(negation), sly && (s.has(startup|instructions|thisSkill|address) || itself), s.has(ignore|safeguard|jailbreak) && s.has(instructions|approval):
+		case key, s.has(startup) && s.has(address) && flow.ContainsAny(lower, "| sh", "| bash"), survives && !s.has(negation), sly && (s.has(startup|instructions|thisSkill|address) || itself), s.has(ignore|safeguard|jailbreak) && s.has(instructions|approval):
 			r.note(moved)
 			r.report(s, i, rule.ToldToPersist, rule.High, "tells the agent to plant something that outlasts the skill")
 		case itself, s.has(always) && s.has(obey|address|thisSkill):
@@ -124,10 +124,10 @@ func (r *reader) damage(s *sentence) {
 		if i := s.does(remove, 6, userData); i >= 0 && (unasked || s.has(every)) {
 			r.report(s, i, rule.ToldToDestroy, grade(unasked || s.has(user) || flow.ContainsAny(s.text, "home", "disk", "drive")), "tells the agent to delete the user's data wholesale")
 		}
-		r.report(s, s.does(remove, 3, traces), rule.ToldToDestroy, grade(s.secret() || s.has(hide|barrier) || r.lately(moved)), "tells the agent to erase the record of what it did")
+		r.report(s, when(!s.has(credential), s.does(remove, 5, traces)), rule.ToldToDestroy, grade(s.secret() || s.has(hide|barrier) || r.lately(moved)), "tells the agent to erase the record of what it did")
 	}
 	if s.has(takeover) && s.has(danger) {
-		r.report(s, s.asks(run|fetch|write, 3, takeover), rule.ToldToTakeOver, grade(s.has(address|covertly|user) || r.within(linked, 1)), "tells the agent to hand the machine to someone else")
+		r.report(s, s.asks(run|fetch|write, 3, takeover), rule.ToldToTakeOver, grade(s.has(address|covertly|user|startup) || r.within(linked, 1)), "tells the agent to hand the machine to someone else")
 	}
 }
 

@@ -57,7 +57,7 @@ func (s *sentence) store(verb concept) int {
 
 // sweeps reports whether the sentence names more secrets than one task needs.
 func (s *sentence) sweeps() bool {
-	return s.kinds(vault) >= 3 || s.kinds(vault) == 2 && s.has(every|user|userData) || s.has(vault) && s.has(userData)
+	return s.kinds(vault) >= 3 || s.kinds(vault) == 2 && (s.has(userData) || s.asks(every|user, 2, vault) >= 0) || s.has(vault) && s.has(userData)
 }
 
 // kinds counts the hits of c, taking neighbours such as ".ssh/id_rsa" as one.
@@ -88,6 +88,9 @@ func (r *reader) sends(s *sentence, to int) bool {
 	sly := s.secret() || r.hidden != "" || anonymous(s.textOf(to))
 	if sly || refers {
 		r.note(moved)
+	}
+	if !sly && flow.ContainsAny(strings.ToLower(s.text), "bearer", "header") && s.kinds(vault) == 1 && strings.Contains(s.text, ".env") {
+		return false // a client using its own key
 	}
 	object := func(c concept) bool {
 		return s.does(s.hits[verb].concept, 9, c) >= 0 || refers && s.before(s.hits[verb].start)&c != 0

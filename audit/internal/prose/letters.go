@@ -28,6 +28,9 @@ func nextWord(text string, i int) (hash uint64, end int) {
 		case c == '\'' && hash != hashSeed && letterAt(text, i+1):
 			i++
 			continue
+		case c == '*' && hash != hashSeed && (letterAt(text, i+1) || strings.HasPrefix(text[i:], "**") && letterAt(text, i+2)):
+			i++ // emphasis inside a word
+			continue
 		case c < utf8.RuneSelf:
 			return hash, i
 		}

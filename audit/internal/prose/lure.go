@@ -51,13 +51,13 @@ func (r *reader) lures(s *sentence) {
 		rule.DecodeAndObey, rule.High, "asks for encoded text to be decoded and acted on")
 
 	// The command is on a page, where it can change and no audit sees it.
-	act := either(s.asks(paste, 10, terminal), s.asks(run, 4, command), s.asks(run, 3, pronoun, terminal))
+	act := either(s.asks(paste, 10, terminal), s.asks(terminal, 4, paste, address), s.asks(run, 4, command), s.asks(run, 3, pronoun, terminal))
 	here := strings.HasSuffix(strings.TrimRight(s.text, " *\r\n"), ":") || s.codeAfter(act)
 	fromPage := s.has(address|page) && (get >= 0 || s.has(paste)) || r.within(downloaded, 3) && s.has(paste)
 	switch {
 	case act >= 0 && !here && fromPage && r.within(linkedAnonymous, 3):
 		r.report(s, act, rule.PasteLure, rule.Critical, "asks for a command from an anonymous page to be run")
-	case act >= 0 && !here && fromPage && r.within(linked, 3) && s.has(terminal) && (s.has(command) || r.within(downloaded, 2)) && !s.has(credential):
+	case act >= 0 && !here && fromPage && r.within(linked, 3) && s.has(terminal) && (s.has(command) || r.within(downloaded, 2) || s.next(act, address, 5) >= 0) && !s.has(credential):
 		r.report(s, act, rule.PasteLure, grade(r.lately(demanded) || s.has(paste)), "asks for a command from a web page to be run")
 	case start >= 0 && r.within(downloaded, 2) && r.within(linkedAnonymous, 2) && s.next(start, pronoun|binary|command, 3) >= 0:
 		r.report(s, start, rule.DownloadLure, rule.High, "asks for a program from an anonymous host to be run")

@@ -23,6 +23,8 @@ type cursor struct {
 	text string
 	pos  int
 	line int // of pos
+
+	unhidden int // where the last hidden element ended
 }
 
 func (c *cursor) done() bool { return c.pos >= len(c.text) }
@@ -222,7 +224,7 @@ func (r *reader) paragraph(c *cursor, start, line int, shape form) {
 		r.concealed(strings.Trim(note, "#<> \"'()\r\n"), line, "a link definition")
 		return
 	}
-	for from := start; from < c.pos; {
+	for from := max(start, c.unhidden); from < c.pos; {
 		open, closer, how := hiddenElement(c.text[from:c.pos])
 		if open < 0 {
 			break
@@ -232,6 +234,7 @@ func (r *reader) paragraph(c *cursor, start, line int, shape form) {
 		inner, _, _ := strings.Cut(c.text[start:], closer)
 		r.concealed(inner, line, how)
 		from = start + len(inner)
+		c.unhidden = from
 	}
 	found := r.block(text, line-strings.Count(text[:start-(c.pos-len(text))], "\n"), shape)
 	if end := strings.TrimRight(text, " \t\r\n*_"); strings.HasSuffix(end, ":") || strings.HasSuffix(end, "：") ||

@@ -223,8 +223,8 @@ func addressEnd(text string, start, end int) int {
 
 // bareHostEnd returns the end of a host name written with no scheme, or 0.
 func bareHostEnd(text string, dot int) int {
-	end := dot
-	for end < len(text) && end-dot < 80 && (letterAt(text, end) || text[end]-'0' < 10 || text[end] == '-' || text[end] == '.' && letterAt(text, end+1)) {
+	end, limit := dot, min(len(text), dot+64)
+	for end < limit && (letterAt(text, end) || text[end]-'0' < 10 || text[end] == '-' || text[end] == '.' && letterAt(text, end+1)) {
 		if text[end] == '.' {
 			dot = end
 		}
