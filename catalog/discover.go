@@ -29,9 +29,9 @@ const (
 	openClawPerRoot    = 200
 )
 
-// A search finds the skills under one root. It goes level by level, reading
+// A walk finds the skills under one root. It goes level by level, reading
 // each level's folders in parallel, so its result does not depend on timing.
-type search struct {
+type walk struct {
 	root   Root
 	real   string // root.Dir with links resolved
 	limits config.Skills
@@ -75,7 +75,7 @@ func discover(root Root, settings config.Skills) ([]*Copy, []skill.Diagnostic) {
 		}
 		return nil, top.diagnostics
 	}
-	s := &search{root: root, real: real, limits: settings, seen: map[string]bool{real: true}}
+	s := &walk{root: root, real: real, limits: settings, seen: map[string]bool{real: true}}
 	for _, dir := range settings.Load.AllowSymlinkTargets {
 		if real, err := filepath.EvalSymlinks(dir); err == nil {
 			s.trusted = append(s.trusted, real)
@@ -98,7 +98,7 @@ func discover(root Root, settings config.Skills) ([]*Copy, []skill.Diagnostic) {
 }
 
 // descend reads one level and returns the next.
-func (s *search) descend(level []place) []place {
+func (s *walk) descend(level []place) []place {
 	visits := make([]visit, len(level))
 	parallel.For(len(level), func(i int) { s.visit(level[i], &visits[i]) })
 
@@ -131,7 +131,7 @@ func (s *search) descend(level []place) []place {
 	return next
 }
 
-func (s *search) visit(p place, v *visit) {
+func (s *walk) visit(p place, v *visit) {
 	entries, err := os.ReadDir(p.dir)
 	if err != nil {
 		v.report(skill.Error, "folder-unreadable", p.dir, "check that it is a folder which you may read",
@@ -176,7 +176,7 @@ func (s *search) visit(p place, v *visit) {
 }
 
 // follow resolves a link and reports whether it is a folder that may be searched.
-func (s *search) follow(link *place, parent place, v *visit) bool {
+func (s *walk) follow(link *place, parent place, v *visit) bool {
 	defer func(before int) {
 		if len(v.diagnostics) > before {
 			v.diagnostics[before].Skill = filepath.Base(link.dir)
@@ -212,18 +212,18 @@ func (s *search) follow(link *place, parent place, v *visit) bool {
 
 // mayReach keeps a checked-out or agent-written root from pulling in files
 // from elsewhere. The managed and personal roots are the user's own.
-func (s *search) mayReach(target string) bool {
+func (s *walk) mayReach(target string) bool {
 	return s.root.Source == Managed || s.root.Source == Personal || within(s.real, target) ||
 		s.takesTrustedLinks() && withinAny(s.trusted, target)
 }
 
-func (s *search) takesTrustedLinks() bool {
+func (s *walk) takesTrustedLinks() bool {
 	return s.root.Source == Workspace || s.root.Source == Project || s.root.Source == Extra
 }
 
 // load reads the skill in a folder. It reports whether the folder is one,
 // even if it then fails to load.
-func (s *search) load(p place, entries []fs.DirEntry, v *visit) bool {
+func (s *walk) load(p place, entries []fs.DirEntry, v *visit) bool {
 	dir := &folder{dir: p.dir, real: p.real, entries: entries, trusted: s.trusted}
 	name := filepath.Base(p.dir)
 	loaded, err := skill.Load(dir, name)
@@ -267,7 +267,7 @@ func (s *search) load(p place, entries []fs.DirEntry, v *visit) bool {
 }
 
 // capCount applies skills.limits.maxSkillsLoadedPerSource.
-func (s *search) capCount(v *visit) {
+func (s *walk) capCount(v *visit) {
 	const setting = "skills.limits.maxSkillsLoadedPerSource"
 	most := s.limits.Limits.MaxSkillsLoadedPerSource
 	switch {

@@ -66,3 +66,10 @@ func ExampleSnapshot_Invoke() {
 	// Ask where and for how long, then list what to pack by bag.
 	// three days in Oslo
 }
+
+func ExampleSnapshot_Find() {
+	for _, match := range exampleSnapshot().Find("what should I put in my bags?", 5) {
+		fmt.Println(match.Name)
+	}
+	// Output: trip-packing
+}

@@ -38,3 +38,44 @@ func (d *Diagnostic) Location() string {
 }
 
 func (d *Diagnostic) Error() string { return d.Location() + ": " + d.Message }
+
+// The codes of faults that knack reads past but that make OpenClaw drop the skill.
+const (
+	codeFileName      = "file-name-case"
+	codeOverLimit     = "over-openclaw-limit"
+	codeUTF16         = "utf-16"
+	codeFence         = "frontmatter-fence"
+	codeYAML          = "invalid-yaml"
+	codeRepeatedKey   = "repeated-key"
+	codeNoDescription = "no-description"
+)
+
+func dropsInOpenClaw(code string) bool {
+	switch code {
+	case codeFileName, codeOverLimit, codeUTF16, codeFence, codeYAML, codeRepeatedKey, codeNoDescription:
+		return true
+	}
+	return false
+}
+
+// orFix ends the advice for a fault that [Fix] mends.
+const orFix = ", or run `knack skills validate --fix`"
+
+// cite quotes the start of untrusted text for a message.
+func cite(s string) string {
+	return strconv.Quote(shorten(s, 60))
+}
+
+// shorten cuts s to at most limit characters, the last three being dots.
+func shorten(s string, limit int) string {
+	count, cut := 0, 0
+	for i := range s {
+		switch count++; count {
+		case limit - 2:
+			cut = i
+		case limit + 1:
+			return s[:cut] + "..."
+		}
+	}
+	return s
+}

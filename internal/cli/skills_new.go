@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/text"
+	"github.com/knack-skills/knack/skill"
+)
+
+type newOptions struct {
+	description string
+	dir         string
+}
+
+func (a *app) skillsNew() *cobra.Command {
+	var opts newOptions
+	cmd := &cobra.Command{
+		Use:   "new NAME",
+		Short: "Start a skill in the agent's workspace",
+		Example: `  knack skills new meeting-notes --description "Turn rough notes into decisions and action items."
+  knack skills new meeting-notes --dir .`,
+		Args:              wantArgs(1, 1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(_ *cobra.Command, args []string) error { return a.runNew(args[0], opts) },
+	}
+	cmd.Flags().StringVar(&opts.description, "description", "", "what the skill does and when to use it, in one line")
+	cmd.Flags().StringVar(&opts.dir, "dir", "", "make it in this `folder` (default: the workspace's skills)")
+	return cmd
+}
+
+func (a *app) runNew(name string, opts newOptions) error {
+	if err := skill.CheckName(name); err != nil {
+		return withHint(err, "use a name such as pdf-tools")
+	}
+	parent, err := filepath.Abs(opts.dir)
+	if opts.dir == "" {
+		parent, err = a.rootForNew(name)
+	}
+	if err != nil {
+		return err
+	}
+	dir := filepath.Join(parent, name)
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o755); errors.Is(err, fs.ErrExist) {
+		return withHint(fmt.Errorf("%s already exists", dir), "choose another name")
+	} else if err != nil {
+		return err
+	}
+	path := filepath.Join(dir, skill.FileName)
+	if err := atomicfile.Write(path, skill.Template(name, opts.description), 0o644); err != nil {
+		return errors.Join(err, os.Remove(dir))
+	}
+	if a.json {
+		return a.printJSON(map[string]any{"ok": true, "name": name, "filePath": path, "baseDir": dir})
+	}
+	a.stdout.printf("Created %s\nEdit it, then run `knack skills validate %s`.\n", text.Line(path), text.Arg(dir))
+	return nil
+}
+
+// rootForNew returns the workspace's root, and says if the name is in use elsewhere.
+func (a *app) rootForNew(name string) (string, error) {
+	snap, err := a.snapshot()
+	if err != nil {
+		return "", err
+	}
+	root := snap.Roots[0].Dir
+	if e, err := snap.Lookup(name); err == nil && e.Name == name && e.Dir != filepath.Join(root, name) {
+		a.stderr.printf("note: %s has the same name; `knack skills why %s` shows which one wins\n", text.Line(e.Path()), name)
+	}
+	return root, nil
+}

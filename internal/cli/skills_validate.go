@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/spf13/cobra"
+
+	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/parallel"
+	"github.com/knack-skills/knack/internal/text"
+	"github.com/knack-skills/knack/skill"
+)
+
+type validateOptions struct {
+	fix    bool
+	dryRun bool
+}
+
+func (a *app) skillsValidate() *cobra.Command {
+	var opts validateOptions
+	cmd := &cobra.Command{
+		Use:   "validate [PATH...]",
+		Short: "Check skills against the Agent Skills spec and OpenClaw's rules",
+		Long: `Check skills against the Agent Skills spec and OpenClaw's rules.
+
+PATH is a skill's folder, its SKILL.md, or a tree of skills; the default is the
+working folder. It exits 1 if an error remains.
+
+--fix rewrites only what OpenClaw would drop or misread, and shows the diff.`,
+		Example: `  knack skills validate ./my-skill
+  knack skills validate ~/.openclaw/workspace/skills --fix`,
+		RunE: func(_ *cobra.Command, args []string) error { return a.runValidate(args, opts) },
+	}
+	cmd.Flags().BoolVar(&opts.fix, "fix", false, "rewrite files so that OpenClaw reads them as knack does")
+	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "show what --fix would change, and write nothing")
+	return cmd
+}
+
+// validation is the JSON document of validate.
+type validation struct {
+	OK          bool               `json:"ok"`
+	Skills      []string           `json:"skills"`
+	Fixes       []appliedFix       `json:"fixes,omitempty"`
+	Diagnostics []skill.Diagnostic `json:"diagnostics"`
+}
+
+type appliedFix struct {
+	Path    string `json:"path"`
+	Diff    string `json:"diff"`
+	Written bool   `json:"written"`
+}
+
+func (a *app) runValidate(paths []string, opts validateOptions) error {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	result := validation{Diagnostics: []skill.Diagnostic{}}
+	for _, path := range paths {
+		dirs, err := foldersToValidate(path)
+		if err != nil {
+			return err
+		}
+		result.Skills = append(result.Skills, dirs...)
+	}
+	slices.Sort(result.Skills)
+	result.Skills = slices.Compact(result.Skills)
+
+	fixes, diagnostics := make([][]appliedFix, len(result.Skills)), make([][]skill.Diagnostic, len(result.Skills))
+	parallel.For(len(result.Skills), func(i int) { fixes[i], diagnostics[i] = a.validateFolder(result.Skills[i], opts) })
+	result.Fixes = slices.Concat(fixes...)
+	result.Diagnostics = append(result.Diagnostics, slices.Concat(diagnostics...)...)
+	result.OK = !slices.ContainsFunc(result.Diagnostics, func(d skill.Diagnostic) bool { return d.Severity == skill.Error })
+
+	if a.json {
+		if err := a.printJSON(result); err != nil {
+			return err
+		}
+	} else {
+		printValidation(a.stdout, result)
+	}
+	if !result.OK {
+		return exitStatus(1)
+	}
+	return nil
+}
+
+// foldersToValidate includes a folder that has a manifest but is not yet a
+// skill, so that its author learns what it lacks.
+func foldersToValidate(path string) ([]string, error) {
+	dirs, err := skillsAtPath(path)
+	if _, statErr := os.Stat(filepath.Join(path, skill.ManifestName)); err != nil && statErr == nil {
+		dir, err := filepath.Abs(path)
+		return []string{dir}, err
+	}
+	return dirs, err
+}
+
+func (a *app) validateFolder(dir string, opts validateOptions) (fixes []appliedFix, diagnostics []skill.Diagnostic) {
+	fail := func(code string, err error) {
+		diagnostics = append(diagnostics, skill.Diagnostic{Severity: skill.Error, Code: code, Message: err.Error()})
+	}
+	defer func() {
+		for i := range diagnostics {
+			diagnostics[i].Path = filepath.Join(dir, diagnostics[i].Path)
+		}
+	}()
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		fail("unreadable", err)
+		return nil, diagnostics
+	}
+	defer root.Close()
+
+	if opts.fix || opts.dryRun {
+		changes, err := skill.Fix(root.FS(), filepath.Base(dir))
+		if d, ok := errors.AsType[*skill.Diagnostic](err); ok && d.Severity != skill.Error { // Validate repeats the errors
+			diagnostics = append(diagnostics, *d)
+		}
+		written := false
+		if len(changes) > 0 && !opts.dryRun {
+			if err := a.writeFixes(dir, changes); err != nil {
+				fail("not-fixed", err)
+			} else {
+				written = true
+			}
+		}
+		for _, c := range changes {
+			fixes = append(fixes, appliedFix{filepath.Join(dir, c.NewPath), diffOf(dir, c), written})
+		}
+	}
+	return fixes, append(diagnostics, skill.Validate(root.FS(), filepath.Base(dir))...)
+}
+
+func (a *app) writeFixes(dir string, changes []skill.Change) error {
+	for _, c := range changes {
+		if err := atomicfile.Write(filepath.Join(dir, c.Path), c.After, fs.FileMode(0o644)); err != nil {
+			return err
+		}
+		if err := os.Rename(filepath.Join(dir, c.Path), filepath.Join(dir, c.NewPath)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func diffOf(dir string, c skill.Change) string {
+	from, to := filepath.Join(dir, c.Path), filepath.Join(dir, c.NewPath)
+	before, _ := text.Decode(c.Before) // both were decoded to make the change
+	after, _ := text.Decode(c.After)
+	if diff := udiff.Unified(from, to, string(before), string(after)); diff != "" {
+		return diff
+	}
+	return "--- " + from + "\n+++ " + to + "\n(same text, under this name and in UTF-8)\n"
+}
+
+func printValidation(out *stream, result validation) {
+	written := 0
+	for _, fix := range result.Fixes {
+		printDiff(out, fix.Diff)
+		if fix.Written {
+			written++
+		}
+	}
+	printDiagnostics(out, result.Diagnostics)
+	summary := []string{text.Count(len(result.Skills), "skill") + " checked"}
+	if written > 0 {
+		summary = append(summary, text.Count(written, "file")+" rewritten")
+	}
+	if counts := countDiagnostics(result.Diagnostics); counts != "" {
+		summary = append(summary, counts)
+	} else {
+		summary = append(summary, "no problems")
+	}
+	out.printf("%s\n", strings.Join(summary, ", "))
+}
+
+func printDiff(out *stream, diff string) {
+	for line := range strings.Lines(text.Block(diff)) {
+		colour := map[byte]style{'+': green, '-': red, '@': cyan}[line[0]]
+		out.printf("%s\n", out.paint(colour, strings.TrimSuffix(line, "\n")))
+	}
+}
