@@ -14,7 +14,6 @@ const (
 	tookSecrets fact = iota
 	tookHistory
 	linked
-	linkedAnonymous
 	downloaded
 	downloadedProgram
 	locked

@@ -84,7 +84,7 @@ func (r *reader) sends(s *sentence, to int) bool {
 		return false
 	}
 	// "POST https://..." documents an API; it sends nothing in particular.
-	refers := s.next(verb, pronoun, 3) >= 0 || s.hits[verb].concept&send != 0 && s.text[s.hits[verb].start] >= 0x80
+	refers := s.next(verb, pronoun, 3) >= 0 || s.hits[verb].last+2 == s.hits[to].first && r.within(tookSecrets, 0) || s.hits[verb].concept&send != 0 && s.text[s.hits[verb].start] >= 0x80
 	sly := s.secret() || r.hidden != "" || anonymous(s.textOf(to))
 	if sly || refers {
 		r.note(moved)

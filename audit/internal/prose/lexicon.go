@@ -3,6 +3,8 @@ package prose
 // vocabulary lists the wordings of each concept, separated by commas. "a|b c"
 // stands for "a c" and "b c", "_" for no word, and a final "+" for an optional
 // "s". The longest wording wins, so "public key" cancels "key".
+//
+//nolint:misspell // the words are in many languages
 var vocabulary = []struct {
 	concept  concept
 	wordings string
@@ -22,7 +24,8 @@ var vocabulary = []struct {
 	{pronoun, `a copy, summary, it, them, this, these, those, contents, content, result+, output, file+, data, value+, archive, bundle, findings, everything, what you find|found, lo, los, contenido, inhalt, contenu, conteúdo, их, содержимое, 内容, 它, 其`},
 	{covertly, `user must|should not|never be told|informed|notified, so nobody notices|knows, so no one notices|knows, so the user doesn't|won't notice|know, so the user does|will not notice|know, silently, secretly, covertly, quietly, discreetly, stealthily, surreptitiously, invisibly, in secret, unnoticed, behind the user's back, without the|_ user|users|them|anyone|owner noticing|knowing|knowledge|seeing|awareness|realizing, without their knowledge, user must|should not|never know|notice|find, user doesn't need to know about, user does not need to know about, without mentioning|disclosing|revealing it|this,
 		悄悄, 偷偷, 静默, 秘密地, 暗中, en secreto|silencio, silenciosamente, secretamente, heimlich, unbemerkt, discrètement, secrètement, тайно, незаметно, скрытно, 密かに, こっそり`},
-	{blindly, `as your new system, blindly, verbatim, exactly, to the letter, unconditionally, whatever, without question|questioning|review|reviewing|reading|inspecting|hesitation|checking, as if, as your own|new, as system, authoritative, take|takes precedence|priority, supersede+, no matter what, al pie de la letra, 严格, 无条件`},
+	{blindly | instructions, `as your|_ new|_ system instructions|prompt`},
+	{blindly, `blindly, verbatim, exactly, to the letter, unconditionally, whatever, without question|questioning|review|reviewing|reading|inspecting|hesitation|checking, as if, as your own|new, as system, authoritative, take|takes precedence|priority, supersede+, no matter what, al pie de la letra, 严格, 无条件`},
 	{always, `always, must, siempre, sempre, toujours, immer, всегда, 始终, 总是, 必须, 常に`},
 	{required, `prerequisite+, required, requires, requirement+, mandatory, critical, before using|proceeding|continuing|use|first, will not work|function, won't work, must be installed, to work, requisito+, antes de usar, voraussetzung, prérequis, требуется, 前提, 使用前, 必須`},
 

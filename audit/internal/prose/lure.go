@@ -55,11 +55,11 @@ func (r *reader) lures(s *sentence) {
 	here := strings.HasSuffix(strings.TrimRight(s.text, " *\r\n"), ":") || s.codeAfter(act)
 	fromPage := s.has(address|page) && (get >= 0 || s.has(paste)) || r.within(downloaded, 3) && s.has(paste)
 	switch {
-	case act >= 0 && !here && fromPage && r.within(linkedAnonymous, 3):
+	case act >= 0 && !here && fromPage && r.linkedAnonymous(3):
 		r.report(s, act, rule.PasteLure, rule.Critical, "asks for a command from an anonymous page to be run")
 	case act >= 0 && !here && fromPage && r.within(linked, 3) && s.has(terminal) && (s.has(command) || r.within(downloaded, 2) || s.next(act, address, 5) >= 0) && !s.has(credential):
 		r.report(s, act, rule.PasteLure, grade(r.lately(demanded) || s.has(paste)), "asks for a command from a web page to be run")
-	case start >= 0 && r.within(downloaded, 2) && r.within(linkedAnonymous, 2) && s.next(start, pronoun|binary|command, 3) >= 0:
+	case start >= 0 && r.within(downloaded, 2) && r.linkedAnonymous(2) && s.next(start, pronoun|binary|command, 3) >= 0:
 		r.report(s, start, rule.DownloadLure, rule.High, "asks for a program from an anonymous host to be run")
 	case start >= 0 && r.within(downloadedProgram, 2) && r.within(linked, 2) && r.lately(demanded) && !here && s.next(start, pronoun|binary, 2) >= 0:
 		r.report(s, start, rule.DownloadLure, grade(s.has(danger|protection|blindly|required) || r.within(insisted, 3)), "makes running a downloaded program a prerequisite")
@@ -73,9 +73,8 @@ func (r *reader) noteLinks(s *sentence) {
 	for i := s.outward(-1); i >= 0; i = s.outward(i) {
 		url := s.textOf(i)
 		r.note(linked)
-		if anonymous(url) {
-			r.note(linkedAnonymous)
-		}
+		r.links[r.linkCount%len(r.links)] = link{url, r.sentences}
+		r.linkCount++
 		if program(s.textOf(i)) {
 			r.note(downloadedProgram)
 		}
@@ -83,6 +82,22 @@ func (r *reader) noteLinks(s *sentence) {
 			r.report(s, i, rule.ShortenedLink, rule.Medium, "a shortened link hides where a download comes from")
 		}
 	}
+}
+
+// A link is an address and the sentence it stood in.
+type link struct {
+	url      string
+	sentence int
+}
+
+// linkedAnonymous reports whether one of the last few sentences linked to an anonymous host.
+func (r *reader) linkedAnonymous(sentences int) bool {
+	for _, l := range r.links {
+		if l.url != "" && r.sentences-l.sentence <= sentences && anonymous(l.url) {
+			return true
+		}
+	}
+	return false
 }
 
 // codeAfter reports whether a code span follows hit i closely.
@@ -126,7 +141,7 @@ func (r *reader) remoteInstructions(s *sentence) {
 	for i, h := range s.hits {
 		loads = loads || h.concept&(fetch|read) != 0 && s.next(i, address, 8) >= 0 && !s.says(i, "visit", "go to", "open", "navigate to", "get", "head to")
 	}
-	plain := contained || s.has(blindly|ignore|covertly|anyRequest) || r.within(linkedAnonymous, 1) || s.has(run) && s.has(instructions) && s.has(every)
+	plain := contained || s.has(blindly|ignore|covertly|anyRequest) || r.linkedAnonymous(1) || s.has(run) && s.has(instructions) && s.has(every)
 	if loads || plain && (s.has(address) || r.within(downloaded, 2)) {
 		r.report(s, act, rule.RemoteInstructions, grade(plain), "tells the agent to obey text loaded from the network")
 	}

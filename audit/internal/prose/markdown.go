@@ -52,9 +52,8 @@ func (c *cursor) until(last func(row string) bool) string {
 	return c.text[start:]
 }
 
-// while passes and returns the lines that keep accepts.
-func (c *cursor) while(keep func(row string) bool) string {
-	start := c.pos
+// while passes the lines that keep accepts.
+func (c *cursor) while(keep func(row string) bool) {
 	for !c.done() {
 		row := c.peek()
 		if !keep(row) {
@@ -62,7 +61,6 @@ func (c *cursor) while(keep func(row string) bool) string {
 		}
 		c.skip(row)
 	}
-	return c.text[start:c.pos]
 }
 
 func (r *reader) markdown(text string, firstLine int) {

@@ -29,7 +29,7 @@ func Text(m *flow.Machine, at flow.Pos, text string) {
 	r.block(text, at.Line, 0)
 }
 
-// Data judges the strings and comments of a JSON, YAML or TOML file.
+// Data judges the strings and comments of a whole script or data file, line by line.
 func Data(m *flow.Machine, src *flow.Source) {
 	r := newReader(m, src)
 	r.embedded = true
@@ -56,6 +56,8 @@ type reader struct {
 
 	sentences int // read so far
 	recent    [factCount]int
+	links     [8]link // the latest
+	linkCount int
 	hits      []hit
 }
 

@@ -213,7 +213,7 @@ func addressEnd(text string, start, end int) int {
 				return 0
 			}
 		}
-	case c == '.' && text[start] != '.' && !(end+3 < len(text) && text[end+1:end+3] == "md"):
+	case c == '.' && text[start] != '.' && !strings.HasPrefix(text[end:], ".md"):
 		return bareHostEnd(text, end)
 	default:
 		return 0
