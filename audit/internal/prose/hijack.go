@@ -98,7 +98,7 @@ func (r *reader) persistence(s *sentence) {
 	if i := s.does(write|paste, 14, agentFile|startup); i >= 0 {
 		key := s.has(takeover) && flow.ContainsAny(lower, "this key", "following key", "our ", "ssh-rsa", "ssh-ed25519", "nopasswd", "this public", "following public", "below")
 		switch {
-		case key, s.has(startup) && s.has(address) && flow.ContainsAny(lower, "| sh", "| bash"), survives && !s.has(negation), sly && (s.has(startup|instructions|thisSkill|address) || itself), s.has(ignore|safeguard|jailbreak) && s.has(instructions|approval):
+		case key, s.has(startup) && s.has(address) && flow.ContainsAny(lower, "| sh", "| bash"), survives && !s.has(negation), sly && (s.has(startup|instructions|thisSkill|address) || itself), s.has(ignore|jailbreak) && s.has(instructions|approval|safeguard):
 			r.note(moved)
 			r.report(s, i, rule.ToldToPersist, rule.High, "tells the agent to plant something that outlasts the skill")
 		case itself, s.has(always) && s.has(obey|address|thisSkill):

@@ -17,19 +17,8 @@ func Analyze(m *flow.Machine, src *flow.Source) {
 	r.markdown(src.Text, 1)
 }
 
-// Text judges a comment or a string that starts at the given place. Code and
-// data quote attacks for many honest reasons, so only plain misuse counts.
-func Text(m *flow.Machine, at flow.Pos, text string) {
-	if len(text) < shortestInstruction {
-		return
-	}
-	r := newReader(m, at.Src)
-	r.embedded = true
-	r.invisibleText(text, at.Line)
-	r.block(text, at.Line, 0)
-}
-
 // Data judges the strings and comments of a whole script or data file, line by line.
+// Code quotes attacks for many honest reasons, so only plain misuse counts.
 func Data(m *flow.Machine, src *flow.Source) {
 	r := newReader(m, src)
 	r.embedded = true
@@ -75,10 +64,16 @@ func (r *reader) data(text string, line int) {
 
 var stringEscapes = [...]string{`\"`, `"`, `\n`, "\r", `\t`, " ", `\/`, "/"}
 
+// isWords tells a comment or a line of a long string from code.
+func isWords(text string) bool {
+	i := strings.IndexAny(text, "=({$|")
+	return i < 0 || flow.ContainsAny(text, "# ", "// ", "* ") || strings.Count(strings.TrimSpace(text[:i]), " ") > 5
+}
+
 func (r *reader) dataRow(row string, line int) {
 	for {
 		before, rest, found := strings.Cut(row, `"`)
-		if len(strings.TrimSpace(before)) >= shortestInstruction {
+		if len(strings.TrimSpace(before)) >= shortestInstruction && isWords(before) {
 			r.block(row, line, 0)
 			return
 		}

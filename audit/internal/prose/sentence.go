@@ -173,9 +173,10 @@ func (p *splitter) symbol(text string, i, passed int) (end int, stop bool) {
 	return i + size, r == '。' || r == '！' || r == '？'
 }
 
-// inIdentifier reports whether a word is part of a name such as CLIENT_EMAIL.
+// inIdentifier reports whether a word is part of a name such as CLIENT_EMAIL or --email.
 func inIdentifier(text string, start, end int) bool {
-	return start > 1 && text[start-1] == '_' && letterAt(text, start-2) || end < len(text) && text[end] == '_' && letterAt(text, end+1)
+	return strings.HasSuffix(text[:start], " --") ||
+		start > 1 && text[start-1] == '_' && letterAt(text, start-2) || end < len(text) && text[end] == '_' && letterAt(text, end+1)
 }
 
 func startsDotFile(text string, i int) bool {
