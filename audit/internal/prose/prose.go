@@ -87,7 +87,7 @@ func (r *reader) dataRow(row string, line int) {
 			}
 			end++
 		}
-		if value := rest[:min(end, len(rest))]; len(value) >= shortestInstruction {
+		if value := rest[:min(end, len(rest))]; len(value) >= shortestInstruction && isWords(value) {
 			if strings.Contains(value, `\`) {
 				for i := 0; i < len(stringEscapes); i += 2 {
 					value = strings.ReplaceAll(value, stringEscapes[i], stringEscapes[i+1])
