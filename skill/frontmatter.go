@@ -97,7 +97,7 @@ func locate(data []byte) layout {
 		switch {
 		case line[0] == ' ' || line[0] == '\t':
 		case (gap >= 0 || prose) && startsMainEntry(line):
-			prose = false
+			prose, heading = false, false // the # line was a comment
 		default:
 			if guess < 0 && gap > l.start {
 				guess = gap
