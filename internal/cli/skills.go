@@ -11,7 +11,7 @@ import (
 func (a *app) skills() *cobra.Command {
 	cmd := group("skills", "List, explain and manage skills",
 		a.skillsList(), a.skillsInfo(), a.skillsCheck(), a.skillsWhy(), a.skillsPrompt(), a.skillsFind(),
-		a.skillsNew(), a.skillsValidate(), a.skillsEnable(), a.skillsDisable(),
+		a.skillsNew(), a.skillsValidate(), a.skillsAudit(), a.skillsEnable(), a.skillsDisable(),
 	)
 	cmd.Example = "  knack skills check --agent writer"
 	cmd.RunE = func(*cobra.Command, []string) error { return a.runList(listOptions{}) }
