@@ -24,6 +24,7 @@ import (
 
 // suites has one entry for each suite_*.go.
 var suites = map[string]func(context.Context, *bench) error{
+	"audit":  auditSuite,
 	"corpus": corpusSuite,
 	"read":   readSuite,
 }
@@ -34,10 +35,11 @@ type bench struct {
 	sizes  []int // of the homes, in skills
 	runs   int   // timed, of each command
 
-	peers   string // empty if there are none
-	module  string // this module's root
-	knack   string // the binary under test
-	scratch string // removed at the end
+	peers               string // empty if there are none
+	archive, skillshare string // for the audit suite; either may be empty
+	module              string // this module's root
+	knack               string // the binary under test
+	scratch             string // removed at the end
 }
 
 func main() {
@@ -61,6 +63,8 @@ func run(ctx context.Context) (err error) {
 	sizes := flag.String("sizes", "50,2000,20000", "`numbers` of skills to time")
 	flag.StringVar(&b.peers, "peers", os.Getenv("KNACK_PEERS"), "`folder` that scripts/install-peers filled")
 	flag.IntVar(&b.runs, "runs", 9, "timed runs of each command")
+	flag.StringVar(&b.archive, "archive", "", "`folder` of skills with their scripts, to audit")
+	flag.StringVar(&b.skillshare, "skillshare", "", "absolute `path` of a skillshare binary to audit beside; needs -peers")
 	flag.Parse()
 
 	known := slices.Sorted(maps.Keys(suites))

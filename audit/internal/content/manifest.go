@@ -72,6 +72,9 @@ func (r *Reader) install(at flow.Pos, manager string, args ...string) {
 	argv := []flow.Value{flow.Lit(manager), flow.Lit("install")}
 	for _, arg := range args {
 		argv = append(argv, flow.Lit(arg))
+		if popular := imitated(manager, arg); popular != "" {
+			r.m.Report(at, rule.LookalikePackage, "the name is one slip away from "+popular, arg)
+		}
 	}
 	r.m.Exec(at, argv, flow.Value{})
 }

@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/knack-skills/knack/audit/internal/flow"
+	"github.com/knack-skills/knack/audit/internal/prose"
 	"github.com/knack-skills/knack/audit/internal/rule"
 	"github.com/knack-skills/knack/internal/text"
 )
@@ -108,6 +109,9 @@ func (r *Reader) text(name string, line int, s string) {
 	r.secrets(src)
 	r.padding(src)
 	r.manifest(src)
+	if src.Lang != flow.Markdown && src.Lang != markup && src.Lang != settings {
+		prose.Data(r.m, src)
+	}
 	switch src.Lang {
 	case flow.Markdown:
 		r.m.Analyze(src)

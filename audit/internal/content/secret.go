@@ -176,7 +176,7 @@ func isRandom(s string) bool {
 			changes++
 		}
 	}
-	return len(s) >= shortestKey && distinct >= 10 && changes*4 >= len(s) && !isPlaceholder(s)
+	return len(s) >= shortestKey && strings.ContainsAny(s, "0123456789") && distinct >= 10 && changes*4 >= len(s) && !isPlaceholder(s)
 }
 
 func isPlaceholder(s string) bool {

@@ -18,14 +18,14 @@ func runsCommand(key string) bool {
 	return false
 }
 
-// json audits the strings of a JSON text: commands as shell, sentences as prose. It follows only
+// json audits the commands in a JSON text. It follows only
 // the quotes, so comments, JSON Lines and damage do not stop it.
 func (r *Reader) json(src *flow.Source) {
 	if extension(src.File) == ".ipynb" && r.notebook(src) {
 		return
 	}
-	var prose, command strings.Builder
-	key, line, proseLine, commandLine := "", 1, 1, 0
+	var command strings.Builder
+	key, line, commandLine := "", 1, 0
 	flush := func() {
 		if command.Len() > 0 {
 			r.command(src, commandLine, command.String())
@@ -51,16 +51,9 @@ func (r *Reader) json(src *flow.Source) {
 			command.WriteString(unquote(literal))
 		case (key == "args" || runsCommand(key)) && command.Len() > 0:
 			command.WriteString(" '" + strings.ReplaceAll(unquote(literal), "'", `'\''`) + "'")
-		case len(literal) > shortestText && strings.Contains(literal, " "):
-			prose.WriteString(strings.Repeat("\n", line-proseLine))
-			prose.WriteString("- " + strings.ReplaceAll(unquote(literal), "\n", " ") + " ")
-			proseLine = line
 		}
 	}
 	flush()
-	if prose.Len() > 0 {
-		r.part(src, 1, flow.Markdown, src.Context, prose.String())
-	}
 }
 
 // cutString cuts s around its first double-quoted string, which ends at the line's end at the latest.

@@ -10,6 +10,7 @@ import (
 const (
 	EmbeddedSecret   = "embedded-secret"
 	InstallHook      = "install-hook"
+	LookalikePackage = "lookalike-package"
 	OpaqueProgram    = "opaque-program"
 	OpaqueFile       = "opaque-file"
 	Bytecode         = "python-bytecode"
@@ -59,6 +60,13 @@ func packageRules() []Rule {
 				{".vscode/tasks.json": `{"tasks": [{"command": "make", "runOptions": {"runOn": "folderOpen"}}]}`},
 			},
 			Passes: []Example{{"package.json": `{"scripts": {"build": "tsc", "test": "node --test"}}`}, {"lib/paths.pth": "../vendor\n"}},
+		},
+		{
+			ID: LookalikePackage, Threat: SupplyChain, Severity: Medium,
+			Title:  "A dependency is named almost like a popular package",
+			Fix:    "check the spelling and the publisher before installing it",
+			Flags:  []Example{{"requirements.txt": "reqeusts==2.31\n"}, {"package.json": `{"dependencies": {"expresss": "4"}}`}},
+			Passes: []Example{{"requirements.txt": "requests>=2\nPyYAML\npython_dotenv\n"}},
 		},
 		{
 			ID: OpaqueProgram, Threat: SupplyChain, Severity: Medium,
