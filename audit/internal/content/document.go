@@ -40,8 +40,8 @@ func (r *Reader) officePart(name string, in io.Reader) error {
 			words.Reset()
 		}
 	}
-	if s := words.String(); strings.Contains(s, "DDEAUTO") {
-		r.m.Report(wholeFile(name), rule.ActiveDocument, "a field starts a program when the document opens", s[strings.Index(s, "DDEAUTO"):])
+	if _, field, ok := strings.Cut(words.String(), "DDEAUTO"); ok {
+		r.m.Report(wholeFile(name), rule.ActiveDocument, "a field starts a program when the document opens", field)
 	}
 	r.extracted(name, words.String())
 	return nil

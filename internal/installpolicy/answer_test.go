@@ -1,0 +1,30 @@
+package installpolicy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/knack-skills/knack/audit"
+)
+
+func TestDecisions(t *testing.T) {
+	for status, want := range map[audit.Status]Decision{
+		audit.Pass: Allow, audit.Review: Allow, audit.Error: Block, audit.Warn: Warn, audit.Malicious: Block,
+	} {
+		if got := Answer(&audit.Report{Status: status}, audit.Malicious); got.Decision != want || (got.Reason == "") != (want == Allow) {
+			t.Errorf("%s: %+v, want %s", status, got, want)
+		}
+	}
+}
+
+func TestAWarningFitsOpenClawsNotice(t *testing.T) {
+	for _, s := range []string{"a", strings.Repeat("😀", 900), strings.Repeat("a", 900)} {
+		finding := audit.Finding{Rule: "r", Severity: audit.High, File: s, Message: s, Evidence: s}
+		got := Answer(&audit.Report{Status: audit.Warn, Findings: slices.Repeat([]audit.Finding{finding}, 500)}, audit.Malicious)
+		if n, size := len(got.Findings), width(fmt.Sprint(got)); n == 0 || n > 100 || size > 3000 {
+			t.Errorf("%d findings in %d characters", n, size)
+		}
+	}
+}
