@@ -25,8 +25,14 @@ const (
 	maxFolders = 500_000
 
 	// OpenClaw's defaults. knack does not apply them, and says where they bite.
-	openClawExtraDepth = 2
-	openClawPerRoot    = 200
+	openClawExtraDepth  = 2
+	openClawPluginDepth = 1
+	openClawPerRoot     = 200
+)
+
+const (
+	codeDeepInPlugin   = "deep-in-plugin"
+	codeDeepInExtraDir = "deep-in-extra-dir"
 )
 
 // A walk finds the skills under one root. It goes level by level, reading
@@ -67,7 +73,7 @@ func (v *visit) report(severity skill.Severity, code, path, fix, format string, 
 // discover returns the skills under root in path order.
 func discover(root Root, settings config.Skills) ([]*Copy, []skill.Diagnostic) {
 	var top visit
-	real, err := filepath.EvalSymlinks(root.Dir)
+	realDir, err := filepath.EvalSymlinks(root.Dir)
 	if err != nil {
 		if _, lstatErr := os.Lstat(root.Dir); lstatErr == nil || root.named || !errors.Is(err, fs.ErrNotExist) {
 			top.report(skill.Warning, "root-unreadable", root.Dir, "restore the folder, or remove what points to it",
@@ -75,14 +81,14 @@ func discover(root Root, settings config.Skills) ([]*Copy, []skill.Diagnostic) {
 		}
 		return nil, top.diagnostics
 	}
-	s := &walk{root: root, real: real, limits: settings, seen: map[string]bool{real: true}}
+	s := &walk{root: root, real: realDir, limits: settings, seen: map[string]bool{realDir: true}}
 	for _, dir := range settings.Load.AllowSymlinkTargets {
-		if real, err := filepath.EvalSymlinks(dir); err == nil {
-			s.trusted = append(s.trusted, real)
+		if target, err := filepath.EvalSymlinks(dir); err == nil {
+			s.trusted = append(s.trusted, target)
 		}
 	}
 
-	level := []place{{dir: root.Dir, real: real, inSkills: filepath.Base(root.Dir) == "skills"}}
+	level := []place{{dir: root.Dir, real: realDir, inSkills: filepath.Base(root.Dir) == "skills"}}
 	for len(level) > 0 {
 		if level[0].depth > searchDepth || len(s.seen) > maxFolders {
 			top.report(skill.Warning, "search-stopped", level[0].dir, "name a narrower folder as the root",
@@ -158,7 +164,7 @@ func (s *walk) visit(p place, v *visit) {
 		if child.real = child.dir; p.real != p.dir {
 			child.real = join(p.real, name)
 		}
-		if isRoot && name == "skills" { // a checked-out repository keeps its skills there
+		if isRoot && name == "skills" && !s.root.plugin { // a checked-out repository keeps its skills there
 			child.depth, child.inSkills = 0, true
 		}
 		if e.IsDir() || isLink(e) && s.follow(&child, p, v) {
@@ -255,8 +261,12 @@ func (s *walk) load(p place, entries []fs.DirEntry, v *visit) bool {
 			"%s lies %d folders below %s, and skills load only to depth %d", p.dir, p.depth, s.root.Dir, maxDepth))
 		return true
 	}
-	if s.root.Source == Extra && !p.inSkills && p.depth > openClawExtraDepth {
-		c.note(skill.Warning, "deep-in-extra-dir", "add the folder that holds it to skills.load.extraDirs",
+	switch {
+	case s.root.plugin && p.depth > openClawPluginDepth:
+		c.note(skill.Warning, codeDeepInPlugin, `list the folder that holds it under "skills" in the plugin's manifest`,
+			"OpenClaw takes a plugin's skills only from directly inside %s, and would not find this one", s.root.Dir)
+	case s.root.Source == Extra && !p.inSkills && p.depth > openClawExtraDepth:
+		c.note(skill.Warning, codeDeepInExtraDir, "add the folder that holds it to skills.load.extraDirs",
 			"OpenClaw searches %s only %d folders deep, and would not find this skill", s.root.Dir, openClawExtraDepth)
 	}
 	if dir.hardLinked && !s.root.Source.Shipped() {

@@ -32,9 +32,9 @@ func TestOneBadFolderCostsOneDiagnostic(t *testing.T) {
 			h.link(file, bad+"/pipe")
 			h.must(syscall.Mkfifo(h.path(bad+"/pipe"), 0o644))
 		},
-		"link to itself":      func(h *testHome) { h.link(bad, bad) },
-		"link to the root":    func(h *testHome) { h.link(bad+"/again", workspaceRoot) },
-		"dangling link":       func(h *testHome) { h.link(bad, "gone") },
+		"link to itself":       func(h *testHome) { h.link(bad, bad) },
+		"link to the root":     func(h *testHome) { h.link(bad+"/again", workspaceRoot) },
+		"dangling link":        func(h *testHome) { h.link(bad, "gone") },
 		"file links to itself": func(h *testHome) { h.link(file, file) },
 		"folder links out": func(h *testHome) {
 			h.skill("outside/bad")

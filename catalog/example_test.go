@@ -43,8 +43,8 @@ func ExampleLoad() {
 }
 
 func ExampleSnapshot_Prompt() {
-	prompt := exampleSnapshot().Prompt().Text
-	fmt.Println(prompt[strings.Index(prompt, "<"):])
+	_, list, _ := strings.Cut(exampleSnapshot().Prompt().Text, "\n\n") // after the introduction
+	fmt.Println(list)
 	// Output:
 	// <available_skills>
 	//   <skill>

@@ -100,7 +100,7 @@ func (f *folder) read(name string, buf []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close() //nolint:errcheck // only read
+	defer file.Close()
 	size := file.(statted).info.Size()
 	if size > skill.MaxFileBytes {
 		return nil, fmt.Errorf("%s is over %d MiB", join(f.dir, name), skill.MaxFileBytes>>20)

@@ -88,7 +88,11 @@ func (l *loader) add(c *Copy) {
 		return
 	}
 	if c.real == winner.real {
-		return // one folder, reached from two roots
+		// One folder, reached from two roots. It is too deep for OpenClaw only if it is so in both.
+		if !slices.ContainsFunc(c.Diagnostics, isTooDeepForOpenClaw) {
+			winner.Diagnostics = slices.DeleteFunc(winner.Diagnostics, isTooDeepForOpenClaw)
+		}
+		return
 	}
 	winner.Shadowed = append(winner.Shadowed, c)
 	severity, differs := skill.Warning, "a different"
@@ -99,6 +103,10 @@ func (l *loader) add(c *Copy) {
 	}
 	l.report(c.diagnostic(severity, "shadowed", "rename or remove one of the two",
 		"this copy is not used: %s skill of the same name wins, %s", differs, winner.Path()))
+}
+
+func isTooDeepForOpenClaw(d skill.Diagnostic) bool {
+	return d.Code == codeDeepInPlugin || d.Code == codeDeepInExtraDir
 }
 
 // checkSettings points out settings that do not do what they seem to.

@@ -37,6 +37,45 @@ func TestOwnSkillsAreReadyAndOpen(t *testing.T) {
 	}
 }
 
+func TestOwnSkillsNeedNoWritableHome(t *testing.T) {
+	h := newHome(t)
+	h.env = h.env[:len(h.env)-1]
+	h.write(".openclaw/knack", "a file, which stops root as well")
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	t.Setenv("TMP", temp)
+	snap := h.load()
+	wantCodes(t, snap.Diagnostics)
+	if len(snap.Skills) < 3 || !strings.HasPrefix(snap.Skills[0].Dir, temp) {
+		t.Errorf("%d skills from %v", len(snap.Skills), snap.Roots)
+	}
+
+	t.Setenv("TMPDIR", h.path("absent"))
+	t.Setenv("TMP", h.path("absent"))
+	wantCodes(t, h.load().Diagnostics, "bundled-unavailable")
+}
+
+func TestPluginSkillsThatOpenClawMisses(t *testing.T) {
+	for listed, want := range map[string][]string{
+		`"skills"`:                 {"deep-in-plugin"},
+		`"."`:                      {"deep-in-plugin", "deep-in-plugin"},
+		`"skills", "skills/group"`: nil,
+		`"skills/group", "skills"`: nil,
+	} {
+		t.Run(listed, func(t *testing.T) {
+			h := newHome(t)
+			h.config(`{plugins: {load: {paths: ["~/kit"]}, entries: {kit: {enabled: true}}}}`)
+			h.write("kit/openclaw.plugin.json", `{"id": "kit", "configSchema": {}, "skills": [`+listed+`]}`)
+			h.write("kit/index.js", "")
+			h.skill("kit/skills/near")
+			h.skill("kit/skills/group/far")
+			snap := h.load()
+			wantNames(t, snap, "far", "near")
+			wantCodes(t, snap.Diagnostics, want...)
+		})
+	}
+}
+
 func TestUnsetLimitsCutNothing(t *testing.T) {
 	h := newHome(t)
 	for i := range 320 {
@@ -120,7 +159,7 @@ func TestLookup(t *testing.T) {
 			t.Errorf("Lookup(%q): %v", name, err)
 		}
 	}
-	for name, near := range map[string][]string{"chart-makr": {"chart-maker"}, "chart": {"chart-maker"}, "a b": {"a_b", "a-b"}, "zzz": nil} {
+	for name, near := range map[string][]string{"chart-makr": {"chart-maker"}, "chart": {"chart-maker"}, "chartt": {"chart-maker"}, "a b": {"a_b", "a-b"}, "zzz": nil} {
 		_, err := snap.Lookup(name)
 		if missing, ok := errors.AsType[*NotFoundError](err); !ok || !slices.Equal(missing.Near, near) {
 			t.Errorf("Lookup(%q): %#v", name, err)

@@ -24,7 +24,7 @@ func parseCatalog(t *testing.T, prompt string) []listedSkill {
 	if prompt == "" {
 		return nil
 	}
-	if err := xml.Unmarshal([]byte(prompt[strings.Index(prompt, "<available_skills>"):]), &catalog); err != nil {
+	if err := xml.Unmarshal([]byte(prompt), &catalog); err != nil {
 		t.Fatalf("%v in\n%s", err, prompt)
 	}
 	return catalog.Skills

@@ -40,7 +40,8 @@ type Root struct {
 	Dir    string `json:"dir"`
 	Source Source `json:"source"`
 
-	named bool // listed in the config, so its absence is worth a word
+	named  bool // listed in the config, so its absence is worth a word
+	plugin bool // listed in a plugin's manifest
 }
 
 // roots lists the folders to search, highest first.
@@ -69,7 +70,7 @@ func (l *loader) roots() []Root {
 		l.report(skill.Diagnostic{Severity: skill.Warning, Code: "plugin-unreadable", Path: p.Path, Message: p.Message, Fix: p.Fix})
 	}
 	for _, dir := range slices.Backward(plugins) {
-		roots = append(roots, Root{Dir: dir, Source: Extra})
+		roots = append(roots, Root{Dir: dir, Source: Extra, plugin: true})
 	}
 	for _, dir := range slices.Backward(cfg.Skills.Load.ExtraDirs) {
 		roots = append(roots, Root{Dir: dir, Source: Extra, named: true})
@@ -89,6 +90,9 @@ func (l *loader) bundledDir(openClawPackage string) (dir string, ours bool) {
 	cache := filepath.Join(l.cfg.Paths.Data, "cache")
 	dir, err := bundled.Dir(cache)
 	if err != nil {
+		if dir, tempErr := bundled.TempDir(); tempErr == nil {
+			return dir, true
+		}
 		l.report(skill.Diagnostic{
 			Severity: skill.Warning, Code: "bundled-unavailable", Path: cache,
 			Message: fmt.Sprintf("the built-in skills could not be unpacked: %v", err),

@@ -101,7 +101,7 @@ func slug(name string) string {
 	return strings.Join(words, "-")
 }
 
-// near suggests the names that differ from name by a typo, or contain it.
+// near suggests the names that differ from name by a typo, or contain it or a typo of it.
 func (s *Snapshot) near(name string) []string {
 	type candidate struct {
 		name     string
@@ -119,6 +119,8 @@ func (s *Snapshot) near(name string) []string {
 			if d := levenshtein.ComputeDistance(want, have); d <= typos && d < len(want) {
 				candidates = append(candidates, candidate{e.Name, d})
 			}
+		} else if len(want) >= 5 && hasWordNear(have, want) {
+			candidates = append(candidates, candidate{e.Name, extra + 1})
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.distance, b.distance) })
@@ -127,4 +129,14 @@ func (s *Snapshot) near(name string) []string {
 		names = append(names, c.name)
 	}
 	return names
+}
+
+// hasWordNear reports whether a word of a slug is one edit away from want.
+func hasWordNear(slug, want string) bool {
+	for word := range strings.SplitSeq(slug, "-") {
+		if extra := len(word) - len(want); -1 <= extra && extra <= 1 && levenshtein.ComputeDistance(word, want) <= 1 {
+			return true
+		}
+	}
+	return false
 }

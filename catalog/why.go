@@ -191,7 +191,7 @@ func (s *Snapshot) explainAbsence(x *Explanation, name string) {
 	}
 	x.Diagnostics = cleanedDiagnostics(failed)
 	for _, root := range s.Roots {
-		if root.Source != Extra || root.named {
+		if !root.plugin {
 			x.step("searched", Noted, "", "%s (%s)", root.Dir, root.Source)
 		}
 	}

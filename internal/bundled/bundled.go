@@ -62,6 +62,22 @@ func Dir(cacheDir string) (string, error) {
 	return dir, nil
 }
 
+// TempDir is [Dir] for a read-only home. It unpacks into a folder of the system's temporary
+// directory, and refuses one that another user could have filled or could change.
+func TempDir() (string, error) {
+	dir, err := filepath.Abs(filepath.Join(os.TempDir(), fmt.Sprintf("knack-%d", os.Geteuid())))
+	if err != nil {
+		return "", err
+	}
+	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	if !isPrivate(dir) {
+		return "", fmt.Errorf("%s is not this user's alone", dir)
+	}
+	return Dir(dir)
+}
+
 // mend makes dir equal to the embedded tree. It removes only what does not belong, and swaps in
 // whole files, which is why callers need no lock.
 func (c contents) mend(dir string) error {
