@@ -270,7 +270,7 @@ func firstParagraph(body []byte) string {
 	const maxChars = 300
 	var paragraph, fallback []byte
 	inCode := false
-	for pos := skipPreamble(body); pos < len(body) && len(paragraph) < 4*maxChars; {
+	for pos := skipPreamble(body, 0); pos < len(body) && len(paragraph) < 4*maxChars; {
 		var line []byte
 		line, pos = lineAt(body, pos)
 		line = bytes.TrimSpace(line[:min(len(line), 8*maxChars)])

@@ -47,7 +47,7 @@ func decode(data []byte) ([]byte, error) {
 
 // A layout holds the offsets of a file's parts. It is zero without frontmatter.
 type layout struct {
-	top        int // of the opening fence, after any blank lines and comments
+	top        int // of the opening fence, after any preamble
 	start, end int // of the entries
 	body       int
 	// opened and closed say that the fence is there, and is exactly three dashes.
@@ -55,11 +55,10 @@ type layout struct {
 }
 
 func (l layout) found() bool { return l.body > 0 }
-func (l layout) sound() bool { return l.top == 0 && l.opened && l.closed }
 
 // locate finds the frontmatter, also where a fence is late, missing or mistyped.
 func locate(data []byte) layout {
-	l := layout{top: skipPreamble(data)}
+	l := layout{top: skipTitle(data, skipPreamble(data, 0))}
 	line, next := lineAt(data, l.top)
 	switch {
 	case isDashes(bytes.TrimSpace(line)):
@@ -124,9 +123,23 @@ func locate(data []byte) layout {
 	return l
 }
 
-// skipPreamble passes the blank lines and HTML comments at the top of a file.
-func skipPreamble(data []byte) int {
-	pos := 0
+// skipTitle passes a heading, or the opening of the code block that a file was
+// copied from, if frontmatter plainly follows.
+func skipTitle(data []byte, pos int) int {
+	line, next := lineAt(data, pos)
+	if !bytes.HasPrefix(line, []byte("#")) && !bytes.HasPrefix(line, []byte("```")) {
+		return pos
+	}
+	top := skipPreamble(data, next)
+	line, next = lineAt(data, top)
+	if first, _ := lineAt(data, next); isDashes(line) && startsMainEntry(first) {
+		return top
+	}
+	return pos
+}
+
+// skipPreamble passes blank lines and HTML comments.
+func skipPreamble(data []byte, pos int) int {
 	for pos < len(data) {
 		line, next := lineAt(data, pos)
 		if bytes.HasPrefix(line, []byte("<!--")) {

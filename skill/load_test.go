@@ -14,6 +14,8 @@ import (
 
 const head = "---\nname: demo\ndescription: Does things.\n"
 
+const gated = `metadata: {"openclaw": {"requires": {"bins": ["absent"]}}}` + "\n"
+
 func folder(files ...string) fstest.MapFS {
 	fsys := fstest.MapFS{}
 	for file := range slices.Chunk(files, 2) {
@@ -29,20 +31,23 @@ func utf16(s string) string {
 
 // slips are files that OpenClaw drops or misreads, each with what its author meant.
 var slips = map[string]struct{ file, description, gates string }{
-	"utf-16":           {utf16(head + "---\nBody"), "Does things.", ""},
-	"capital keys":     {"---\nName: demo\nDescription: Does things.\n---\n", "Does things.", ""},
-	"blank first line": {"\n" + head + "---\n", "Does things.", ""},
-	"no closing fence": {head + "\n# Title\n", "Does things.", ""},
-	"no frontmatter":   {"# Title\n\nFirst paragraph,\nin two lines.\n\nSecond.\n", "First paragraph, in two lines.", ""},
-	"repeated key":     {head + "version: 1\nversion: 2\n---\n", "Does things.", ""},
-	"hash":             {"---\nname: demo\ndescription: Post to #general\n---\n", "Post to #general", ""},
-	"bad other key":    {head + "argument-hint: [a] [b]\n---\n", "Does things.", ""},
-	"tab indents":      {head + "metadata:\n\topenclaw:\n\t\trequires:\n\t\t\tbins: [absent]\n---\n", "Does things.", "bins [absent]"},
-	"bare words":       {head + "metadata: {openclaw: {requires: {bins: [absent]}}}\n---\n", "Does things.", "bins [absent]"},
-	"renamed product":  {head + `metadata: {"OmeniaClaw": {"requires": {"bins": ["absent"]}}}` + "\n---\n", "Does things.", "bins [absent]"},
-	"top-level gate":   {head + "requires:\n  env: [ABSENT_KEY]\n---\n", "Does things.", "env [ABSENT_KEY]"},
-	"os in requires":   {head + `metadata: {"openclaw": {"requires": {"os": ["Windows"]}}}` + "\n---\n", "Does things.", "os [win32]"},
-	"map in config":    {head + `metadata: {"openclaw": {"requires": {"config": {"absent": {"enabled": true}}}}}` + "\n---\n", "Does things.", "config [absent.enabled]"},
+	"utf-16":              {utf16(head + "---\nBody"), "Does things.", ""},
+	"capital keys":        {"---\nName: demo\nDescription: Does things.\n---\n", "Does things.", ""},
+	"blank first line":    {"\n" + head + "---\n", "Does things.", ""},
+	"title first":         {"# Demo\n\n" + head + gated + "---\nBody\n", "Does things.", "bins [absent]"},
+	"in a code block":     {"```markdown\n" + head + gated + "---\nBody\n```\n", "Does things.", "bins [absent]"},
+	"example in the body": {"# Title\n\nWrite this:\n\n" + head + gated + "---\n", "Write this:", ""},
+	"no closing fence":    {head + "\n# Title\n", "Does things.", ""},
+	"no frontmatter":      {"# Title\n\nFirst paragraph,\nin two lines.\n\nSecond.\n", "First paragraph, in two lines.", ""},
+	"repeated key":        {head + "version: 1\nversion: 2\n---\n", "Does things.", ""},
+	"hash":                {"---\nname: demo\ndescription: Post to #general\n---\n", "Post to #general", ""},
+	"bad other key":       {head + "argument-hint: [a] [b]\n---\n", "Does things.", ""},
+	"tab indents":         {head + "metadata:\n\topenclaw:\n\t\trequires:\n\t\t\tbins: [absent]\n---\n", "Does things.", "bins [absent]"},
+	"bare words":          {head + "metadata: {openclaw: {requires: {bins: [absent]}}}\n---\n", "Does things.", "bins [absent]"},
+	"renamed product":     {head + `metadata: {"OmeniaClaw": {"requires": {"bins": ["absent"]}}}` + "\n---\n", "Does things.", "bins [absent]"},
+	"top-level gate":      {head + "requires:\n  env: [ABSENT_KEY]\n---\n", "Does things.", "env [ABSENT_KEY]"},
+	"os in requires":      {head + `metadata: {"openclaw": {"requires": {"os": ["Windows"]}}}` + "\n---\n", "Does things.", "os [win32]"},
+	"map in config":       {head + `metadata: {"openclaw": {"requires": {"config": {"absent": {"enabled": true}}}}}` + "\n---\n", "Does things.", "config [absent.enabled]"},
 }
 
 func gatesOf(s *Skill) string {
@@ -132,6 +137,10 @@ func TestToolSkill(t *testing.T) {
 			t.Errorf("read as %+v, %v", s, err)
 		}
 	}
+	_, err := Load(folder(ManifestName, "", "index.js", ""), "x")
+	if d, ok := errors.AsType[*Diagnostic](err); !ok || d.Code != "invalid-manifest" {
+		t.Errorf("an empty manifest: %v", err)
+	}
 	const unrelated = `{"name": "an extension", "manifest_version": 3}`
 	if _, err := Load(folder(ManifestName, unrelated, "index.js", ""), "x"); !errors.Is(err, ErrNoSkill) {
 		t.Errorf("an unrelated manifest: %v", err)
@@ -169,6 +178,19 @@ func TestValidate(t *testing.T) {
 		}
 		if strings.Join(got, "; ") != c.want {
 			t.Errorf("case %d: got %q, want %q", i, got, c.want)
+		}
+	}
+}
+
+func TestEndpoints(t *testing.T) {
+	for want, endpoints := range map[bool][]string{
+		true:  {"example.com", "*.example.org:443", "127.0.0.1:8080", "::1", "[::1]:80"},
+		false: {"", "*", "example.com:", "example.com:0", "127.0.0.1:0", "example.com:70000", "example.com/x", "https://example.com"},
+	} {
+		for _, endpoint := range endpoints {
+			if isEndpoint(endpoint) != want {
+				t.Errorf("isEndpoint(%q) is not %v", endpoint, want)
+			}
 		}
 	}
 }

@@ -63,7 +63,7 @@ func (m *manifestReader) load(fsys fs.FS, file fs.DirEntry, buf *bytes.Buffer) {
 		return
 	}
 	data, err := text.Decode(buf.Bytes())
-	if err != nil || !bytes.Contains(data, []byte("tools")) {
+	if err != nil || len(bytes.TrimSpace(data)) > 0 && !bytes.Contains(data, []byte("tools")) {
 		return
 	}
 	m.size, m.sum, m.text = int64(buf.Len()), xxhash.Sum64(buf.Bytes()), bytes.Clone(data)

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net"
+	"net/netip"
 	"path"
 	"slices"
 	"strconv"
@@ -231,14 +231,18 @@ func (r *reader) checkManifest() {
 const fixEndpoint = "list hosts such as api.example.com, *.example.org or 127.0.0.1:8080, without scheme or path"
 
 func isEndpoint(s string) bool {
-	if host, port, err := net.SplitHostPort(s); err == nil {
-		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
-			return false
-		}
-		s = host
+	if _, err := netip.ParseAddr(s); err == nil {
+		return true
 	}
-	labels := strings.Split(strings.TrimPrefix(s, "*."), ".")
-	return net.ParseIP(s) != nil || all(labels, func(label string) bool { return isWord(label, alphanumeric, "-_") })
+	if address, err := netip.ParseAddrPort(s); err == nil {
+		return address.Port() != 0
+	}
+	host, port, hasPort := strings.Cut(s, ":")
+	if n, err := strconv.ParseUint(port, 10, 16); hasPort && (err != nil || n == 0) {
+		return false
+	}
+	labels := strings.Split(strings.TrimPrefix(host, "*."), ".")
+	return all(labels, func(label string) bool { return isWord(label, alphanumeric, "-_") })
 }
 
 func checkSchema(n *json5.Node) error {
