@@ -1,5 +1,7 @@
 package flow
 
+import "strings"
+
 // Lang names a language that has a front end.
 type Lang string
 
@@ -72,4 +74,24 @@ func (p Pos) FileLine() int {
 		p = *p.Src.parent
 	}
 	return max(p.Src.Line, 1) + max(p.Line, 1) - 1
+}
+
+// aside reports whether the code is only shown or tested, and not part of the skill's work.
+func (p Pos) aside() bool { return p.Src.Context == Quoted || p.Src.Context == Test }
+
+// text returns the source line with its continuations.
+func (p Pos) text() string {
+	var out string
+	n := 0
+	for line := range strings.Lines(p.Src.Text) {
+		if n++; n < p.Line {
+			continue
+		}
+		line, continued := strings.CutSuffix(strings.TrimSpace(line), `\`)
+		out += line
+		if !continued || len(out) > maxEvidence {
+			break
+		}
+	}
+	return out
 }
