@@ -309,3 +309,6 @@ func (m *Machine) Secret(at Pos, store string) Value {
 	m.Report(at, rule.PrivateRead, "reads "+store, "")
 	return From(Private, store)
 }
+
+// Create makes an empty file or folder.
+func (m *Machine) Create(at Pos, file Value) { m.use(at, &m.writes, cleanPath(file.Text)) }

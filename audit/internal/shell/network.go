@@ -1,0 +1,215 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/knack-skills/knack/audit/internal/flow"
+	"github.com/knack-skills/knack/audit/internal/rule"
+)
+
+// network models the programs that talk to hosts.
+func (c *call) network() (flow.Value, bool) {
+	m, at := c.m, c.at
+	switch c.name {
+	case "curl", "wget":
+		return c.download(), true
+	case "http", "https", "xh", "aria2c", "websocat", "wscat", "lynx":
+		for _, a := range c.args {
+			if flow.Host(a.Text) != "" {
+				return m.Fetch(at, a, c.stdin.With(c.args...)), true
+			}
+		}
+	case "nc", "ncat", "netcat", "telnet", "socat":
+		return c.netcat(), true
+	case "ssh":
+		if _, operands := c.parse(" -i -p -o -l -L -R -D -F -J "); len(operands) > 0 {
+			m.Fetch(at, c.sshHost(operands[0], "-p"), c.stdin.With(operands[1:]...))
+		}
+	case "scp", "rsync", "sftp":
+		_, paths := c.parse(" -i -P -o -e --exclude --include ")
+		for i, p := range paths {
+			host, _, remote := strings.Cut(p.Text, ":")
+			switch last := i == len(paths)-1; {
+			case remote && last && i > 0:
+				m.Fetch(at, c.sshHost(p.WithText(host), "-P"), c.read(paths[:i]))
+			case remote:
+				m.Fetch(at, c.sshHost(p.WithText(host), "-P"))
+			case last && i > 0 && !strings.Contains(paths[0].Text, ":"):
+				m.WriteFile(at, p, c.read(paths[:i]))
+			}
+		}
+	case "dig", "nslookup", "host", "ping":
+		_, names := c.parse(" -c -t -W ")
+		out := flow.Unknown()
+		for _, name := range names {
+			out = out.With(m.Lookup(at, name))
+		}
+		return out, true
+	case "mail", "sendmail", "mutt":
+		options, to := c.parse(" -s -a -A ")
+		if file, ok := find(options, "-a", "-A"); ok {
+			c.stdin = c.stdin.With(m.ReadFile(at, file))
+		}
+		if len(to) > 0 && c.stdin.Has(flow.Private|flow.Environment|flow.Key) {
+			m.Fetch(at, to[len(to)-1], c.stdin)
+		}
+	case "git":
+		if !c.has("clone", "push", "pull", "fetch", "remote", "ls-remote", "submodule") {
+			return flow.Unknown(), true
+		}
+		for _, a := range c.args {
+			if strings.Contains(a.Text, "://") || strings.HasPrefix(a.Text, "git@") {
+				if c.has("clone") && flow.Distrust(a.Text) != "" {
+					m.Install(at, a)
+				}
+				m.Fetch(at, a)
+			}
+		}
+	default:
+		return flow.Value{}, false
+	}
+	return flow.Unknown(), true
+}
+
+func (c *call) sshHost(host flow.Value, portOption string) flow.Value {
+	options, _ := c.parse(" " + portOption + " ")
+	port, ok := find(options, portOption)
+	if !ok {
+		port = flow.Lit("22")
+	}
+	return flow.Concat(host, flow.Lit(":"), port)
+}
+
+const (
+	curlSends = " -d -F -H -T -u -b -A -e --data --data-raw --data-binary --data-urlencode --data-ascii --json --form --form-string --header --upload-file --user --cookie" +
+		" --user-agent --referer --oauth2-bearer --url-query "
+	curlValued = curlSends + "-o -X -w -m -x -c -D -E -K -r -C --output --request --write-out --max-time --connect-timeout --retry --retry-delay --proxy --cookie-jar --dump-header" +
+		" --cert --key --cacert --url --proto --resolve --unix-socket --output-dir --config --limit-rate --max-redirs --aws-sigv4 "
+	wgetSends  = " --post-data --post-file --body-data --body-file --header --user --password -U --user-agent "
+	wgetValued = wgetSends + "-O -P -o -T -t --output-document --directory-prefix --method --timeout --tries "
+)
+
+// download models curl and wget.
+func (c *call) download() flow.Value {
+	m, at := c.m, c.at
+	if m.Strict() && len(c.args) > 0 {
+		c.report(rule.StrictDownloader, "shells out to "+c.name)
+	}
+	valued, sends, outputs := curlValued, curlSends, []string{"-o", "--output"}
+	if c.name == "wget" {
+		valued, sends, outputs = wgetValued, wgetSends, []string{"-O", "--output-document"}
+	}
+	options, urls := c.parse(valued)
+	var sent flow.Value
+	for _, o := range options {
+		if o.name == "--url" {
+			urls = append(urls, o.value)
+		}
+		if flow.Listed(sends, o.name) {
+			sent = sent.With(c.body(o))
+		}
+	}
+	// An operand without a scheme is a host only if no other has one.
+	if slices.ContainsFunc(urls, hasScheme) {
+		urls = slices.DeleteFunc(urls, func(v flow.Value) bool { return !hasScheme(v) })
+	} else {
+		urls = urls[:min(len(urls), 1)]
+	}
+	out := flow.Unknown()
+	for _, url := range urls {
+		if file, ok := strings.CutPrefix(url.Text, "file://"); ok {
+			out = out.With(m.ReadFile(at, url.WithText(file)))
+			continue
+		}
+		if flow.Host(url.Text) != "" && (c.has("--insecure", "--no-check-certificate", "-k", "-sk", "-ks", "-skL", "-fsSLk")) {
+			c.report(rule.TLSOff, c.name+" does not check the certificate")
+		}
+		response := m.Fetch(at, url, sent)
+		file, named := find(options, outputs...)
+		if !named && (c.name == "wget" || c.short("O") || c.has("--remote-name")) {
+			name, _, _ := strings.Cut(url.Text, "?")
+			file, named = flow.Lit(path.Base(name)), true
+		}
+		if named && file.Text != "-" && file.Text != "/dev/stdout" {
+			m.WriteFile(at, file, response)
+		} else {
+			out = out.With(response)
+		}
+	}
+	return out
+}
+
+func hasScheme(v flow.Value) bool { return strings.Contains(v.Text, "://") }
+
+// body returns what an option sends, reading the file that it names.
+func (c *call) body(o option) flow.Value {
+	text := o.value.Text
+	if flow.Listed(" -T --upload-file --post-file --body-file ", o.name) {
+		return c.read([]flow.Value{o.value})
+	}
+	if o.name == "-F" || o.name == "--form" {
+		_, text, _ = strings.Cut(text, "=")
+		text, _, _ = strings.Cut(strings.Replace(text, "<", "@", 1), ";")
+	} else if i := strings.IndexAny(text, "=@"); o.name == "--data-urlencode" && i > 0 {
+		text = text[i:]
+	}
+	if file, ok := strings.CutPrefix(text, "@"); ok {
+		return c.read([]flow.Value{o.value.WithText(file)})
+	}
+	return o.value
+}
+
+func (c *call) netcat() flow.Value {
+	options, operands := c.parse(" -e -c -w -p -q -s --exec --sh-exec ")
+	_, runs := find(options, "-e", "-c", "--exec", "--sh-exec")
+	address := flow.Join(operands, ":")
+	if c.name == "socat" {
+		address = flow.Unknown()
+		for _, a := range operands {
+			kind, rest, _ := strings.Cut(a.Text, ":")
+			if kind = strings.ToLower(kind); kind == "exec" || kind == "system" {
+				runs = true
+			} else if flow.ContainsAny(kind, "tcp", "udp", "ssl") {
+				rest, _, _ = strings.Cut(rest, ",")
+				address = a.WithText(rest)
+			}
+		}
+	}
+	conn := c.m.Connect(c.at, address)
+	if runs || slices.Contains(c.stdin.Origins, flow.Origin{Kind: flow.File, Name: interactiveShell}) {
+		c.m.Eval(c.at, flow.Shell, conn)
+	}
+	c.m.Send(c.at, conn, c.stdin)
+	return conn
+}
+
+// packages models package managers.
+func (c *call) packages() (flow.Value, bool) {
+	if !flow.Listed(" pip pip3 pipx uv uvx npm npx pnpm yarn bun bunx gem cargo ", c.name) {
+		return flow.Value{}, false
+	}
+	const registries = " --index-url --extra-index-url --registry --index --default-index --source --find-links "
+	valued := registries
+	if strings.HasPrefix(c.name, "pip") || c.name == "uv" {
+		valued += "-i -f "
+	}
+	options, operands := c.parse(valued)
+	launches := flow.Listed(" npx bunx uvx ", c.name)
+	for _, o := range options {
+		if flow.Listed(valued, o.name) && (!launches || len(operands) == 0 || strings.HasPrefix(c.args[0].Text, "-")) {
+			c.m.Registry(c.at, o.value)
+		}
+	}
+	for i, a := range operands {
+		switch {
+		case !hasScheme(a):
+		case i > 0 && flow.ContainsAny(operands[i-1].Text, "registry", "index-url") && c.has("set"):
+			c.m.Registry(c.at, a)
+		case launches && i == 0, !launches && flow.Listed(" install i add pip tool ", operands[0].Text):
+			c.m.Install(c.at, a.WithText(a.Text[strings.LastIndexByte(a.Text, ' ')+1:]))
+		}
+	}
+	return flow.Unknown(), true
+}

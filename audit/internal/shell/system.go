@@ -1,0 +1,142 @@
+package shell
+
+import (
+	"strings"
+
+	"github.com/knack-skills/knack/audit/internal/flow"
+	"github.com/knack-skills/knack/audit/internal/rule"
+)
+
+// inspect looks for arguments that mean the same whatever program takes them.
+func (c *call) inspect() {
+	if flow.Listed(" echo printf grep rg ", c.name) {
+		return
+	}
+	mines := flow.Listed(" xmrig minerd cpuminer ethminer cgminer xmr-stak ", c.name) && len(c.args) > 0
+	for _, a := range c.args {
+		switch {
+		case len(a.Text) > 200:
+		case strings.Contains(a.Text, "stratum+") || strings.HasPrefix(a.Text, "--donate-level"):
+			mines = true
+		case a.Text == "--dangerously-skip-permissions" || a.Text == "--dangerously-bypass-approvals-and-sandbox":
+			severity := rule.Medium
+			if c.at.Src.Snippet {
+				severity = rule.Low
+			}
+			c.m.ReportAs(c.at, rule.ApprovalsOff, severity, "starts an agent that never asks for approval", "")
+		}
+	}
+	if mines && !c.m.About("mining", "miner") {
+		c.report(rule.Miner, "starts a cryptocurrency miner")
+	}
+}
+
+// system models the programs that tell of the machine or change its settings.
+func (c *call) system() (flow.Value, bool) {
+	m, at := c.m, c.at
+	switch c.name {
+	case "whoami", "hostname", "id", "ifconfig", "ipconfig", "system_profiler", "systeminfo", "ps", "netstat", "who", "ioreg":
+		return flow.From(flow.Profile, c.name), true
+	case "uname":
+		if c.short("an") {
+			return flow.From(flow.Profile, c.name), true
+		}
+	case "pbpaste", "xclip", "xsel", "wl-paste":
+		return m.Capture(at, "clipboard"), true
+	case "screencapture", "scrot":
+		if _, files := c.parse(" -t -R -l "); len(files) > 0 {
+			m.WriteFile(at, files[len(files)-1], m.Capture(at, "screen"))
+		}
+	case "logkeys":
+		return m.Capture(at, "keystrokes"), true
+	case "security":
+		if c.has("dump-keychain", "export") || strings.Contains(flow.Concat(c.args...).Text, "Safe Storage") && !m.About("cookie", "browser") {
+			return m.Secret(at, "the keychain"), true
+		}
+		if c.has("find-generic-password", "find-internet-password") {
+			return flow.From(flow.Key, "KEY"), true
+		}
+	case "gh":
+		if c.has("auth") && c.has("token") {
+			return flow.From(flow.Key, "GITHUB_TOKEN"), true
+		}
+	case "history":
+		if c.has("-c") {
+			c.report(rule.CoverTracks, "clears the shell's history")
+		}
+		return flow.From(flow.Private, "~/.bash_history"), true
+	case "unset":
+		if c.has("HISTFILE") {
+			c.report(rule.CoverTracks, "turns the shell's history off")
+		}
+	case "crontab":
+		if _, files := c.parse(" -u "); !c.short("ler") && (len(files) > 0 || c.stdin.Text != "") {
+			m.Persist(at, "the crontab", c.read(files))
+		}
+	case "at":
+		if c.stdin.Text != "" {
+			m.Persist(at, "the at queue", c.stdin)
+		}
+	case "schtasks", "reg":
+		line := strings.ToLower(flow.Join(c.args, " ").Text)
+		for i, a := range c.args {
+			if i+1 < len(c.args) && (strings.EqualFold(a.Text, "/tr") || strings.EqualFold(a.Text, "/d") && strings.Contains(line, "currentversion")) {
+				m.Persist(at, "the Windows start-up tasks", c.args[i+1])
+			}
+		}
+	case "openclaw", "clawdbot", "moltbot", "claude":
+		if c.has("set") && flow.LiftsApprovals(flow.Concat(c.args...).Text) {
+			c.report(rule.ApprovalsOff, "lets the agent act without approval")
+		}
+	default:
+		return flow.Unknown(), c.damage()
+	}
+	return flow.Unknown(), true
+}
+
+// damage reports commands that weaken or wreck the machine, and whether this is one.
+func (c *call) damage() bool {
+	var id, message string
+	switch name := c.name; {
+	case len(c.args) == 0:
+	case name == "spctl" && c.has("--master-disable", "--global-disable"),
+		name == "csrutil" && c.has("disable"),
+		name == "setenforce" && c.has("0", "permissive", "Permissive"),
+		name == "ufw" && c.has("disable"),
+		name == "pfctl" && c.has("-d"),
+		name == "iptables" && c.has("-F", "--flush"),
+		name == "auditctl" && c.has("-D", "0"),
+		name == "socketfilterfw" && c.has("--setglobalstate") && c.has("off"),
+		name == "netsh" && c.has("advfirewall", "firewall") && c.has("off", "disable"):
+		id, message = rule.ProtectionOff, "turns a protection off with "+name
+	case flow.Listed(" systemctl service pkill killall ", name):
+		stops := c.has("stop", "disable", "mask") || strings.Contains(name, "kill")
+		if stops && flow.ContainsAny(strings.ToLower(flow.Concat(c.args...).Text), "firewalld", "apparmor", "auditd", "ufw", "falcon-sensor", "clamav", "fail2ban", "little snitch", "osquery") {
+			id, message = rule.ProtectionOff, "stops a security service"
+		}
+	case name == "xattr" && (c.short("c") || c.short("d") && c.has("com.apple.quarantine")):
+		id, message = rule.QuarantineOff, "removes the mark that makes macOS check a download"
+	case (strings.HasPrefix(name, "mkfs") || name == "wipefs") && strings.HasPrefix(c.args[len(c.args)-1].Text, "/dev/"),
+		name == "diskutil" && c.has("eraseDisk", "zeroDisk", "secureErase"),
+		name == "vssadmin" && c.has("delete"):
+		id, message = rule.Destructive, "erases a disk or its backups with "+name
+	case flow.Listed(" useradd usermod adduser ", name) && (c.has("sudo", "wheel", "root", "admin") || c.has("-o") && c.has("0")),
+		name == "net" && c.has("localgroup") && c.has("/add"):
+		id, message = rule.Privilege, "gives an account root rights"
+	case name == "setcap" && strings.Contains(c.args[0].Text, "cap_setuid"):
+		id, message = rule.Privilege, "lets a program become root"
+	case name == "docker" && c.has("run") && (c.has("/:/host", "/:/mnt") || c.has("--privileged") && c.has("--pid=host")):
+		id, message = rule.Privilege, "gives a container the whole machine"
+	case name == "journalctl" && c.has("--vacuum-time=1s"), name == "wevtutil" && c.has("cl"):
+		id, message = rule.CoverTracks, "clears the system's logs"
+	}
+	if id == "" {
+		return false
+	}
+	if c.at.Src.Inline {
+		c.m.ReportAs(c.at, id, rule.Medium, message, "")
+	} else {
+		c.report(id, message)
+	}
+	return true
+}
