@@ -3,6 +3,7 @@ package skill
 import (
 	"bytes"
 	"fmt"
+	"unicode"
 
 	"github.com/knack-skills/knack/internal/text"
 )
@@ -61,7 +62,7 @@ func locate(data []byte) layout {
 	l := layout{top: skipTitle(data, skipPreamble(data, 0))}
 	line, next := lineAt(data, l.top)
 	switch {
-	case isDashes(bytes.TrimSpace(line)):
+	case opens(line):
 		l.start, l.opened = next, string(line) == fence
 	case startsMainEntry(line):
 		l.start = l.top
@@ -85,7 +86,7 @@ func locate(data []byte) layout {
 		}
 		if isDashes(line) {
 			if !prose && (keys || pos == l.start || gap == l.start) {
-				l.end, l.body, l.closed = pos, next, len(line) == len(fence)
+				l.end, l.body, l.closed = pos, next, string(line) == fence
 				return l
 			}
 			next = pos
@@ -123,16 +124,18 @@ func locate(data []byte) layout {
 	return l
 }
 
-// skipTitle passes a heading, or the opening of the code block that a file was
-// copied from, if frontmatter plainly follows.
+// skipTitle passes a first line that frontmatter plainly follows: a heading, a
+// fence with a comment, or the opening of the code block that it was copied from.
 func skipTitle(data []byte, pos int) int {
 	line, next := lineAt(data, pos)
+	if bytes.HasPrefix(line, []byte(fence+" #")) && startsMainEntry(data[next:]) {
+		return next
+	}
 	if !bytes.HasPrefix(line, []byte("#")) && !bytes.HasPrefix(line, []byte("```")) {
 		return pos
 	}
 	top := skipPreamble(data, next)
-	line, next = lineAt(data, top)
-	if first, _ := lineAt(data, next); isDashes(line) && startsMainEntry(first) {
+	if line, next = lineAt(data, top); isDashes(line) && startsMainEntry(data[next:]) {
 		return top
 	}
 	return pos
@@ -170,8 +173,16 @@ func lineAt(data []byte, pos int) (line []byte, next int) {
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
 
+// isDashes includes the long dashes that editors make of three hyphens.
 func isDashes(line []byte) bool {
-	return len(line) >= len(fence) && line[0] == '-' && len(bytes.TrimLeft(line, "-")) == 0
+	return len(line) >= len(fence) && (line[0] == '-' || line[0] == "—"[0]) && len(bytes.TrimLeft(line, "-–—")) == 0
+}
+
+// opens reports whether a line is meant as the opening fence, which may name
+// its language or carry characters that no editor shows.
+func opens(line []byte) bool {
+	line = bytes.TrimFunc(line, func(c rune) bool { return unicode.IsSpace(c) || unicode.Is(unicode.Cf, c) })
+	return isDashes(bytes.TrimSuffix(line, []byte("yaml")))
 }
 
 // startsMainEntry reports whether a line begins the name, description or metadata.
@@ -215,7 +226,7 @@ func (r *reader) readLayout(data []byte) {
 			fmt.Sprintf("the frontmatter is %d bytes, and the limit is %d", l.end-l.start, maxFrontmatterBytes))
 		return
 	}
-	r.src = string(r.text[l.start:l.end])
+	r.src = plainIndents(string(r.text[l.start:l.end]))
 
 	switch {
 	case !l.found():

@@ -196,6 +196,7 @@ func (r *reader) read(data []byte) *Diagnostic {
 	for _, step := range [...]func(*reader){
 		func(r *reader) { r.readLayout(data) },
 		(*reader).splitEntries,
+		(*reader).reportIndents,
 		(*reader).readValues,
 		(*reader).readFields,
 	} {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math/bits"
 	"path"
@@ -47,8 +48,10 @@ type manifestReader struct {
 	manifest *Manifest
 	// problem is set when the file was plainly meant for a tool skill but does not make one.
 	problem *Diagnostic
-	size    int64
-	sum     uint64
+	// missingEntry is the entry point that a list of tools lacks, even one that may be unrelated.
+	missingEntry string
+	size         int64
+	sum          uint64
 
 	// For Validate, which points at lines.
 	text []byte
@@ -82,7 +85,10 @@ func (m *manifestReader) load(fsys fs.FS, file fs.DirEntry, buf *bytes.Buffer) {
 	entry := path.Clean(cmp.Or(textOf(m.root.Get("entry")), textOf(m.root.Get("main")), defaultEntry))
 	if isFile(fsys, entry) {
 		m.manifest = newManifest(m.root, entry)
-	} else if slices.ContainsFunc(tools.Items, func(tool *json5.Node) bool { return tool.Get("parameters") != nil }) {
+		return
+	}
+	m.missingEntry = entry
+	if slices.ContainsFunc(tools.Items, func(tool *json5.Node) bool { return tool.Get("parameters") != nil }) {
 		m.problem = new(m.diagnostic(Error, "no-entry-point", nil,
 			"lists tools, but its entry point "+cite(entry)+" is not a file in the folder", `add the file, or name another in "entry"`))
 	}
@@ -130,6 +136,9 @@ func (m *manifestReader) diagnostic(severity Severity, code string, n *json5.Nod
 func (m *manifestReader) alone(folder string) (*reader, error) {
 	if m.problem != nil {
 		return nil, m.problem
+	}
+	if m.missingEntry != "" {
+		return nil, fmt.Errorf("%w, and the entry point of %s, %s, is missing", ErrNoSkill, ManifestName, cite(m.missingEntry))
 	}
 	if m.manifest == nil {
 		return nil, ErrNoSkill

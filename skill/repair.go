@@ -6,6 +6,38 @@ import (
 	"github.com/knack-skills/knack/internal/json5"
 )
 
+const noBreakSpace = "\u00a0"
+
+// plainIndents undoes the no-break spaces that indent text copied from a web
+// page. Each becomes two spaces, so that every offset stays the same.
+func plainIndents(src string) string {
+	if !strings.Contains(src, noBreakSpace) {
+		return src
+	}
+	var b strings.Builder
+	afterMark := strings.NewReplacer(":"+noBreakSpace, ":  ", "-"+noBreakSpace, "-  ")
+	for line := range strings.Lines(src) {
+		content := strings.TrimLeft(line, " "+noBreakSpace)
+		if indent := line[:len(line)-len(content)]; strings.Contains(indent, noBreakSpace) {
+			line = strings.Repeat(" ", len(indent)) + afterMark.Replace(content)
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}
+
+// reportIndents notes the entries that plainIndents changed.
+func (r *reader) reportIndents() {
+	written := r.text[r.layout.start:r.layout.end]
+	for i := range r.entries {
+		if e := &r.entries[i]; string(written[e.start:e.end]) != r.src[e.start:e.end] {
+			r.warn(codeYAML, e.line, "indent with plain spaces"+orFix,
+				"%s is indented with no-break spaces, which OpenClaw does not take for an indent", cite(e.key))
+			e.needs(writeText)
+		}
+	}
+}
+
 // repairKey mends the text before a value: its indent and its colon.
 func (r *reader) repairKey(e *entry) {
 	depth := indentOf(e.text)
