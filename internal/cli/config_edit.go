@@ -54,6 +54,13 @@ a setting that OpenClaw is not known to accept is refused.`,
 	flags.StringVar(&opts.ref.Source, "ref-source", "", "set a reference to a secret from this `source`: env, file, exec or store")
 	flags.StringVar(&opts.ref.Provider, "ref-provider", "default", "the reference's `provider`")
 	flags.StringVar(&opts.ref.ID, "ref-id", "", "the reference's `id`, such as a variable's name")
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.HasPrefix(err.Error(), "unknown shorthand flag") { // it would quote what may be a secret
+			return withHint(errors.New("an argument starts with a dash but is not a flag"),
+				"put -- before such a value: knack config set PATH -- VALUE")
+		}
+		return usageError{err}
+	})
 	cmd.MarkFlagsMutuallyExclusive("merge", "replace")
 	cmd.MarkFlagsRequiredTogether("ref-source", "ref-id")
 	return cmd
