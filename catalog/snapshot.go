@@ -113,13 +113,14 @@ func (s *Snapshot) near(name string) []string {
 	for _, e := range s.Skills {
 		have := slug(e.Name)
 		extra := len(have) - len(want)
-		if len(want) >= 3 && strings.Contains(have, want) {
+		switch {
+		case len(want) >= 3 && strings.Contains(have, want):
 			candidates = append(candidates, candidate{e.Name, extra})
-		} else if -typos <= extra && extra <= typos {
+		case -typos <= extra && extra <= typos:
 			if d := levenshtein.ComputeDistance(want, have); d <= typos && d < len(want) {
 				candidates = append(candidates, candidate{e.Name, d})
 			}
-		} else if len(want) >= 5 && hasWordNear(have, want) {
+		case len(want) >= 5 && hasWordNear(have, want):
 			candidates = append(candidates, candidate{e.Name, extra + 1})
 		}
 	}
