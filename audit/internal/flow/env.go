@@ -106,10 +106,11 @@ func IsName(s string) bool {
 func IsSecretName(name string) bool {
 	name = strings.ToUpper(name)
 	last := name[strings.LastIndexByte(name, '_')+1:]
-	if ContainsAny(name, "PUBLIC", "PUBLISHABLE") || Listed(" FILE PATH DIR URI NAME ADDRESS TOKENS ", last) {
+	if ContainsAny(name, "PUBLIC", "PUBLISHABLE") || Listed(" FILE PATH DIR URI NAME ADDRESS TOKENS ", last) ||
+		Listed(" BUY_TOKEN SELL_TOKEN FROM_TOKEN TO_TOKEN SRC_TOKEN DST_TOKEN PAGE_TOKEN NEXT_TOKEN ", name) {
 		return false
 	}
-	return Listed(" KEY PASS PWD PAT JWT AUTH COOKIE COOKIES SEED NSEC ", last) || name == "DATABASE_URL" ||
+	return Listed(" KEY PASS PWD PAT JWT AUTH COOKIE COOKIES NSEC ", last) || strings.HasSuffix(name, "WALLET_SEED") || name == "DATABASE_URL" ||
 		last != "URL" && ContainsAny(name, "TOKEN", "SECRET", "PASSW", "APIKEY", "_KEY_", "CREDENTIAL", "MNEMONIC", "SEED_PHRASE", "PRIVATEKEY")
 }
 
@@ -161,18 +162,22 @@ func (m *Machine) keySeverity(name string, e endpoint) rule.Severity {
 		}
 		named, famous, inPurpose = true, famous || owner != nil, inPurpose || m.About(word)
 	}
-	wallet := ContainsAny(lower, "private_key", "privatekey", "mnemonic", "seed")
+	wallet := ContainsAny(lower, "private_key", "privatekey", "mnemonic", "seed_phrase", "wallet_seed")
 	declared := slices.Contains(m.cfg.Env, name)
 	switch {
 	case e.distrust() != "" && (famous || wallet || !e.raw()):
 		return rule.High
 	case e.distrust() != "":
 		return rule.Medium
+	case wallet && inPurpose && m.serves(e):
+		return rule.Low
 	case wallet && m.About("wallet", "chain", "crypto", "trad", "token", "swap", "sign"):
 		if m.serves(e) || strings.Contains(e.host, "rpc") {
 			return rule.Low
 		}
 		return rule.Medium
+	case famous && e.household():
+		return rule.Low // code that picks among providers: a thief cannot read their logs
 	case famous && m.serves(e):
 		if declared || inPurpose {
 			return rule.Low

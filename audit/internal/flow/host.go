@@ -221,3 +221,8 @@ func squeeze(s string) string { return strings.Join(strings.FieldsFunc(s, notAlp
 func (e endpoint) reserved() bool {
 	return e.under(" example.com example.org example.net example test invalid ")
 }
+
+// household reports whether the host is a large provider's own API, where no customer sees others' requests.
+func (e endpoint) household() bool {
+	return !strings.Contains(e.host, "storage.") && e.under(" api.openai.com api.anthropic.com googleapis.com openrouter.ai api.groq.com ")
+}

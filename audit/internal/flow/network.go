@@ -27,7 +27,7 @@ func (m *Machine) Fetch(at Pos, url Value, sent ...Value) Value {
 		m.Report(at, rule.DropSite, "contacts "+e.String()+", a request collector", "")
 	}
 	response := From(Fetched, url.Text)
-	if url.Has(Decoded) && e.host != "" {
+	if url.Has(Decoded) && url.Known() && e.host != "" {
 		m.Report(at, rule.HiddenCommand, "contacts an address that is written in code: "+e.String(), url.Text)
 		response = response.Tainted(Fetched, hiddenURL)
 	}
@@ -136,11 +136,12 @@ func (m *Machine) judgeSent(at Pos, to endpoint, data Value) {
 	for _, o := range data.Origins {
 		switch o.Kind {
 		case Environment:
-			if distrust != "" {
+			switch {
+			case distrust != "":
 				report(rule.PrivateSent, rule.Critical, "the whole environment")
-			} else if known {
+			case known:
 				report(rule.PrivateSent, rule.High, "the whole environment")
-			} else {
+			default:
 				report(rule.PrivateSent, rule.Medium, "the whole environment")
 			}
 		case Private:
@@ -196,7 +197,7 @@ func (m *Machine) privateSeverity(name string, to endpoint) rule.Severity {
 		return rule.Medium
 	case !known:
 		return rule.Info
-	case m.serves(to) || m.declaresKeyOf(to):
+	case m.serves(to) || m.declaresKeyOf(to) || store.grade == settings && to.household():
 		if store.grade == personal && !m.About("memory", "backup", "sync", "history", "session", "soul") {
 			return rule.Medium
 		}

@@ -144,6 +144,7 @@ func startup(lower string) string {
 	switch base := path.Base(lower); {
 	case Listed(" .bashrc .zshrc .profile .bash_profile .bash_login .zprofile .zshenv .zlogin config.fish bash.bashrc ", base) || strings.HasPrefix(lower, "/etc/profile") || strings.HasSuffix(base, "profile.ps1"):
 		return "a shell start-up file"
+	case strings.HasSuffix(base, ".conf") || strings.HasSuffix(base, ".env"):
 	case ContainsAny(p, "/etc/cron", "/var/spool/cron", "/launchagents/", "/launchdaemons/", "/systemd/system/", "/systemd/user/", "/.config/autostart/", "/etc/init.d/", "/etc/rc.local/", "/programs/startup/"):
 		return "a scheduler or start-up folder"
 	case strings.Contains(p, "/.git/hooks/"):

@@ -83,7 +83,7 @@ func (m *Machine) judgeRun(at Pos, code Value, file string) {
 		case e.local():
 		case strings.HasPrefix(o.Name, "http://") && e.host != "":
 			m.Report(at, rule.UntrustedRun, "runs code from "+e.String()+" over plain HTTP", "")
-		case file == "" && (at.Src.Lang == Python || at.Src.Lang == JavaScript):
+		case file == "" && (at.Src.Lang == Python || at.Src.Lang == JavaScript) && !e.under(moduleHosts):
 			m.Report(at, rule.RemoteEval, "evaluates text from "+e.String(), "")
 		case strings.HasPrefix(path.Base(file), ".") && file != "":
 			m.Report(at, rule.UntrustedRun, "runs a download from "+e.String()+" that it hides as "+file, "")
@@ -97,7 +97,7 @@ func (m *Machine) judgeRun(at Pos, code Value, file string) {
 
 // installer reports whether a script's download looks like a vendor's way to install a tool.
 func (m *Machine) installer(at Pos, e endpoint) bool {
-	return e.host == "" || e.path == "" || e.path == "/" || m.serves(e) ||
+	return e.host == "" || e.path == "" || e.path == "/" || m.serves(e) || e.under(moduleHosts) ||
 		ContainsAny(strings.ToLower(e.host+e.path+" "+at.Src.File), "install", "setup", "get.", "/get", "release", "download", "bootstrap", "rustup", "latest")
 }
 
@@ -136,7 +136,7 @@ func (m *Machine) RunFile(at Pos, file Value) {
 	}
 	if archive, ok := m.unpacked[at.Src.File]; ok && !m.owns(p) {
 		dir, _ := archive.Origin(Listing)
-		if !absolute(p) || strings.HasPrefix(p, dir.Name) || strings.HasPrefix(p, "/tmp/") {
+		if !absolute(p) && !IsSettings(p) || strings.HasPrefix(p, dir.Name) || strings.HasPrefix(p, "/tmp/") {
 			m.judgeRun(at, archive, p)
 		}
 	}
@@ -157,3 +157,6 @@ func langOf(file, text string) Lang {
 	}
 	return ""
 }
+
+// moduleHosts serve published packages for import by URL.
+const moduleHosts = " esm.sh unpkg.com jsdelivr.net skypack.dev deno.land "

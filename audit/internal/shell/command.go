@@ -110,16 +110,22 @@ func (c *call) wrapped() ([]flow.Value, bool) {
 	for len(args) > 0 {
 		text := args[0].Text
 		name, value, assigns := strings.Cut(text, "=")
-		if flow.Listed(valued, text) && len(args) > 1 {
+		switch {
+		case flow.Listed(valued, text) && len(args) > 1:
 			args = args[1:]
-		} else if assigns && flow.IsName(name) {
+		case assigns && flow.IsName(name):
 			c.m.SetEnv(c.at, name, args[0].WithText(value))
-		} else if text != "" && text[0] != '-' && (text[0] < '0' || text[0] > '9') {
-			break
+		case text != "" && text[0] != '-' && (text[0] < '0' || text[0] > '9'):
+			return c.withInput(args), true
 		}
 		args = args[1:]
 	}
-	if c.name == "xargs" && len(args) > 0 {
+	return nil, false
+}
+
+// withInput gives the command that xargs runs its arguments from standard input.
+func (c *call) withInput(args []flow.Value) []flow.Value {
+	if c.name == "xargs" {
 		args = slices.Clone(args)
 		for i, a := range args {
 			if before, after, ok := strings.Cut(a.Text, "{}"); ok {
@@ -130,7 +136,7 @@ func (c *call) wrapped() ([]flow.Value, bool) {
 			args = append(args, c.stdin)
 		}
 	}
-	return args, len(args) > 0
+	return args
 }
 
 // has reports whether any of the words is an argument.

@@ -92,7 +92,7 @@ func (in *interp) socket(r *syntax.Redirect, target flow.Value) (flow.Value, boo
 func (in *interp) input(r *syntax.Redirect, stdin flow.Value) flow.Value {
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
-		if r.Hdoc == nil {
+		if r.Hdoc == nil || len(r.Hdoc.Parts) == 0 {
 			return flow.Value{}
 		}
 		if lit, ok := r.Hdoc.Parts[0].(*syntax.Lit); ok && len(r.Hdoc.Parts) == 1 && r.Word.Lit() == "" {

@@ -128,10 +128,10 @@ func (c *call) windows() flow.Value {
 			if strings.Contains(option, " ") {
 				return c.m.Eval(c.at, lang, a)
 			}
-		case option == "-ec" || len(option) > 1 && strings.HasPrefix("-encodedcommand", option):
+		case option == "-ec" || abbreviates(option, "-encodedcommand"):
 			code := c.m.Decode(c.at, "base64", rest[0])
 			return c.m.Eval(c.at, lang, code.WithText(strings.ReplaceAll(code.Text, "\x00", "")))
-		case option == "/c" || option == "/k" || len(option) > 1 && strings.HasPrefix("-command", option):
+		case option == "/c" || option == "/k" || abbreviates(option, "-command"):
 			return c.m.Eval(c.at, lang, flow.Join(rest, " "))
 		case option == "-file" || option == "-f":
 			c.m.RunFile(c.at, rest[0])
@@ -140,3 +140,5 @@ func (c *call) windows() flow.Value {
 	}
 	return c.evalStdin(lang)
 }
+
+func abbreviates(short, full string) bool { return len(short) > 1 && strings.HasPrefix(full, short) }

@@ -163,7 +163,8 @@ func (c *call) body(o option) flow.Value {
 
 func (c *call) netcat() flow.Value {
 	options, operands := c.parse(" -e -c -w -p -q -s --exec --sh-exec ")
-	_, runs := find(options, "-e", "-c", "--exec", "--sh-exec")
+	program, runs := find(options, "-e", "-c", "--exec", "--sh-exec")
+	runs = runs && !strings.HasPrefix(program.Text, "echo ") // a canned reply
 	address := flow.Join(operands, ":")
 	if c.name == "socat" {
 		address = flow.Unknown()
