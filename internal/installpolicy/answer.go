@@ -60,9 +60,11 @@ func Answer(report *audit.Report, blockAt audit.Status) Response {
 
 func width(s string) int { return len(utf16.Encode([]rune(s))) }
 
-func shorten(s string) string {
-	if len(s) <= longestText {
+func shorten(s string) string { return cut(s, longestText) }
+
+func cut(s string, most int) string {
+	if len(s) <= most {
 		return s
 	}
-	return strings.ToValidUTF8(s[:longestText], "") + "…"
+	return strings.ToValidUTF8(s[:most], "") + "…"
 }
