@@ -1,0 +1,109 @@
+package login
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/knack-skills/knack/config"
+	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/text"
+)
+
+const formatVersion = 1
+
+// saved is the content of logins.json.
+type saved struct {
+	Version    int              `json:"version"`
+	Default    string           `json:"default,omitempty"`
+	Registries map[string]entry `json:"registries"`
+}
+
+type entry struct {
+	Token string `json:"token"`
+}
+
+func savedPath(paths config.Paths) string { return filepath.Join(paths.Data, "logins.json") }
+
+func readJSON(path string, into any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if data, err = text.Decode(data); err != nil {
+		return err
+	}
+	return json.Unmarshal(data, into)
+}
+
+func readSaved(path string) (saved, error) {
+	var s saved
+	switch err := readJSON(path, &s); {
+	case s.Version > formatVersion:
+		return s, fmt.Errorf("%s was written by a newer knack (format %d): upgrade knack", path, s.Version)
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return s, fmt.Errorf("cannot read %s (%w): repair it, or delete it and run `knack login` again", path, err)
+	}
+	if s.Registries == nil {
+		s.Registries = map[string]entry{}
+	}
+	return s, nil
+}
+
+// Save keeps a token for a registry, spelt as [Logins.Client] spells it, and
+// makes that the default one if asked. [Open] again to see the change.
+func (l *Logins) Save(ctx context.Context, registry, token string, asDefault bool) error {
+	return l.edit(ctx, func(s *saved) {
+		s.Registries[registry] = entry{token}
+		if asDefault {
+			s.Default = registry
+		}
+	})
+}
+
+// Forget removes knack's own token for a registry, and reports whether there
+// was one. The default stays: a private name must not start to mean a
+// stranger's skill on the public registry.
+func (l *Logins) Forget(ctx context.Context, registry string) (bool, error) {
+	if _, ok := l.saved.Registries[registry]; !ok {
+		return false, nil
+	}
+	return true, l.edit(ctx, func(s *saved) { delete(s.Registries, registry) })
+}
+
+// edit changes the file under a lock, so that logins made at once all survive.
+func (l *Logins) edit(ctx context.Context, change func(*saved)) error {
+	if err := os.MkdirAll(filepath.Dir(l.path), 0o700); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	lock := flock.New(l.path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return fmt.Errorf("cannot lock %s: %w", l.path, err)
+	}
+	defer func() { _ = lock.Unlock() }() // exiting releases it too
+
+	s, err := readSaved(l.path)
+	if err != nil {
+		return err
+	}
+	s.Version = formatVersion
+	change(&s)
+	data, err := json.MarshalIndent(s, "", "  ")
+	if err != nil {
+		return err
+	}
+	// The write keeps the mode of an existing file, which may have been loosened.
+	if err := os.Chmod(l.path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return atomicfile.Write(l.path, append(data, '\n'), 0o600)
+}
