@@ -1,6 +1,7 @@
 package js
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/knack-skills/knack/audit/internal/flow"
@@ -65,6 +66,12 @@ func (e *evaluator) bindName(name string, v value, how string) {
 				v = either(v, *old)
 			}
 			e.sharedChanged = e.sharedChanged || home.outer == nil && v.Has(notable) && !old.Has(notable)
+			if v.Has(notable) && !old.Has(notable) {
+				e.carried++
+			}
+			if home.captured {
+				e.noteChange(old, &v)
+			}
 			*old = v
 			return
 		}
@@ -75,5 +82,20 @@ func (e *evaluator) bindName(name string, v value, how string) {
 	for how == "var" && !s.function {
 		s = s.outer
 	}
-	s.declare(name, v)
+	s.Set(name, v)
+}
+
+// noteChange has functions run afresh once a variable or property that they may read
+// gains a notable origin, a place or a function.
+func (e *evaluator) noteChange(old, v *value) {
+	var gained flow.Taint
+	for _, o := range v.Origins {
+		if o.Kind&notable != 0 && !slices.Contains(old.Origins, o) {
+			gained |= o.Kind
+		}
+	}
+	if gained != 0 || old.vague() && (v.ref != "" || v.fn != nil) || v.Text != old.Text && strings.Contains(v.Text, "/") {
+		e.all.changes++
+		e.all.stored |= gained
+	}
 }

@@ -15,21 +15,24 @@ const (
 	costlySteps = 5000
 	vagueSteps  = 1000
 	cheapSteps  = 200
-	notable     = flow.Fetched | flow.Socket | flow.Decoded | flow.Environment | flow.Private | flow.Captured | flow.Key
+	secret      = flow.Environment | flow.Private | flow.Captured | flow.Key
+	notable     = secret | flow.Fetched | flow.Socket | flow.Decoded
 )
 
 type closure struct {
-	node    *node
-	scope   *scope
-	src     *flow.Source
-	home    *object // what "this" is if no call says so
-	results map[uint64]value
-	last    flow.Value // the latest result
-	seen    flow.Taint
-	spent   int
-	runs    int
-	getter  bool
-	running bool
+	node     *node
+	scope    *scope
+	src      *flow.Source
+	home     *object // what "this" is if no call says so
+	results  map[uint64]value
+	firstKey uint64
+	first    value
+	last     flow.Value // the latest result
+	seen     flow.Taint
+	spent    int
+	runs     int
+	getter   bool
+	running  bool
 }
 
 // A call is used again once it returns, so nothing may keep its args.
@@ -67,8 +70,8 @@ func (e *evaluator) class(n *node) value {
 	e.spread(class.obj, parent)
 	outer := e.scope
 	e.scope = &scope{outer: outer}
-	e.scope.declare("this", class)
-	e.scope.declare("super", parent)
+	e.scope.Set("this", class)
+	e.scope.Set("super", parent)
 	if n.b != nil {
 		e.object(n.b, class)
 	}
@@ -76,7 +79,7 @@ func (e *evaluator) class(n *node) value {
 	return class
 }
 
-func (e *evaluator) call(n *node) value {
+func (e *evaluator) call(out *value, n *node) {
 	var c *call
 	if last := len(e.spareCalls) - 1; last >= 0 {
 		c, e.spareCalls = e.spareCalls[last], e.spareCalls[:last]
@@ -84,19 +87,20 @@ func (e *evaluator) call(n *node) value {
 		c = new(call)
 	}
 	c.this, c.name, c.create = unknown, "", n.text == "new"
-	v := e.dispatch(n, c)
+	*out = e.dispatch(n, c)
 	e.spareCalls = append(e.spareCalls, c)
-	return v
 }
 
 func (e *evaluator) dispatch(n *node, c *call) value {
 	var callee value
 	if n.a.kind == nodeMember {
-		c.this = e.eval(n.a.a)
-		key := e.eval(n.a.b)
-		callee, c.name = e.member(c.this, key), key.Text
+		var key value
+		e.evalInto(&callee, n.a.a)
+		e.evalInto(&key, n.a.b)
+		c.this, c.name = callee, key.Text
+		e.memberInto(&callee, &key)
 	} else {
-		callee = e.eval(n.a)
+		e.evalInto(&callee, n.a)
 	}
 	if n.text == "`" && callee.ref == "$" { // without a template, it is jQuery's
 		callee.ref = "zx.$"
@@ -121,6 +125,9 @@ func (e *evaluator) dispatch(n *node, c *call) value {
 				return e.apply(c.this, &call{at: c.at, this: c.arg(0), args: e.items(c.arg(1))})
 			}
 		}
+	}
+	if callee.callees != nil {
+		return e.applyAll(callee, c)
 	}
 	return e.apply(callee, c)
 }
@@ -171,8 +178,9 @@ func (e *evaluator) apply(callee value, c *call) value {
 		return v
 	}
 	out := of(e.mix(c.args...))
-	if (c.create || callee.ref != "") && out.Has(flow.Key) && !carries(callee.ref) {
-		out.Value = out.Without(flow.Key) // a client library uses a key, and does not hand it back
+	var keys flow.Value
+	if out.Has(flow.Key) && usesKey(c) {
+		keys, out.Value = out.Value, out.Without(flow.Key)
 	}
 	out.Value = out.With(callee.Value, e.flat(c.this))
 	for _, arg := range c.args {
@@ -180,8 +188,8 @@ func (e *evaluator) apply(callee value, c *call) value {
 			out.Value = out.With(e.callback(arg, out, out).Value)
 		}
 	}
-	if c.create {
-		out.obj = &object{}
+	if c.create || keys.Origins != nil {
+		out.obj = &object{keys: keys.Origins}
 	}
 	return out
 }
@@ -226,9 +234,6 @@ func (e *evaluator) done(c *call, args ...value) {
 }
 
 func (e *evaluator) invoke(fn *closure, this value, args []value) value {
-	if fn.running {
-		return of(e.mix(args...))
-	}
 	if e.calls > maxCallDepth {
 		if e.mix(args...).Has(notable) {
 			e.m.Incomplete(e.at(), "calls are nested too deeply to follow")
@@ -236,6 +241,12 @@ func (e *evaluator) invoke(fn *closure, this value, args []value) value {
 		return of(e.mix(args...))
 	}
 	key, kinds := e.signature(this, args)
+	if fn.running && kinds&notable&^fn.seen == 0 {
+		return of(e.mix(args...))
+	}
+	if fn.runs > 0 && key == fn.firstKey {
+		return fn.first
+	}
 	if v, ok := fn.results[key]; ok {
 		return v
 	}
@@ -247,21 +258,24 @@ func (e *evaluator) invoke(fn *closure, this value, args []value) value {
 		return of(e.mix(args...).With(fn.last))
 	}
 	before := e.budget
+	fn.seen |= kinds
 	result := e.run(fn, this, args)
-	fn.spent, fn.runs, fn.seen = fn.spent+before-e.budget, fn.runs+1, fn.seen|kinds
+	fn.spent, fn.runs = fn.spent+before-e.budget, fn.runs+1
 	fn.last = result.Value
-	if fn.runs > 1 { // the first run may see variables that change later
-		if fn.results == nil {
-			fn.results = map[uint64]value{}
-		}
-		fn.results[key] = result
+	if fn.runs == 1 { // most functions run once, and need no map
+		fn.firstKey, fn.first = key, result
+		return result
 	}
+	if fn.results == nil {
+		fn.results = map[uint64]value{}
+	}
+	fn.results[key] = result
 	return result
 }
 
 // signature sums up a call's arguments, so that a repeat need not be run.
 func (e *evaluator) signature(this value, args []value) (key uint64, kinds flow.Taint) {
-	key = maphash.Comparable(e.all.seed, this.obj)
+	key = maphash.Comparable(e.all.seed, this.obj) + e.all.changes
 	for _, arg := range args {
 		e.budget -= len(arg.Text) / 256
 		key = key*31 + maphash.Comparable(e.all.seed, struct {
@@ -277,24 +291,26 @@ func (e *evaluator) signature(this value, args []value) (key uint64, kinds flow.
 			key, kinds = key*31+maphash.Comparable(e.all.seed, o), kinds|o.Kind
 		}
 	}
-	return key, kinds
+	return key, kinds | e.all.stored
 }
 
 func (e *evaluator) run(fn *closure, this value, args []value) value {
 	outer, src, line, outerResult := e.scope, e.src, e.line, e.result
 	e.push(fn.scope, true)
 	e.src, e.result = fn.src, value{}
+	running := fn.running
 	fn.running, fn.node.ranIn = true, e.id
 	e.calls++
+	e.scope.Grow(len(fn.node.list))
 
 	if this.obj == nil && fn.home != nil {
 		this = value{Value: flow.Unknown(), obj: fn.home}
 	}
 	if this.obj != nil && (fn.node.text != "=>" || fn.home != nil) {
-		e.scope.declare("this", this)
+		e.scope.Set("this", this)
 	}
 	if len(fn.node.list) == 0 && len(args) > 0 && fn.node.text != "=>" {
-		e.scope.declare("arguments", newArray(slices.Clone(args)))
+		e.scope.Set("arguments", newArray(slices.Clone(args)))
 	}
 	for i, param := range fn.node.list {
 		arg := unknown
@@ -315,7 +331,7 @@ func (e *evaluator) run(fn *closure, this value, args []value) value {
 	}
 
 	e.calls--
-	fn.running = false
+	fn.running = running
 	result := e.result
 	e.pop(outer)
 	e.src, e.line, e.result = src, line, outerResult

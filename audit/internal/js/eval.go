@@ -12,7 +12,7 @@ const (
 	snippetSteps = 50_000
 	maxSteps     = 10_000_000
 	maxBuilt     = 64 << 20 // bytes of strings and arrays
-	valueSize    = 104
+	valueSize    = 112
 	stepsPerByte = 16
 	maxEvalDepth = 10_000
 	maxItems     = 1 << 16
@@ -36,6 +36,8 @@ type evaluator struct {
 	depth    int
 	calls    int
 	stopped  bool
+	carried  int        // how often a variable gained a notable origin
+	thrown   flow.Value // and not yet caught
 	// sharedChanged says that a variable of the module gained a notable origin.
 	sharedChanged bool
 
@@ -62,17 +64,29 @@ func (e *evaluator) build(bytes int) {
 }
 
 func (e *evaluator) statements(list []*node) {
+	var v value
+	declared := 0
+	for _, n := range list {
+		switch n.kind {
+		case nodeDeclare, nodeExport:
+			declared++
+		case nodeSequence:
+			declared += len(n.list)
+		default:
+		}
+	}
+	e.scope.Grow(declared)
 	for _, n := range list {
 		if n.kind == nodeExport && n.a != nil {
 			n = n.a
 		}
 		if n.kind == nodeDeclare && n.text == "function" {
-			e.eval(n)
+			e.evalInto(&v, n)
 		}
 	}
 	for _, n := range list {
 		if n.kind != nodeDeclare || n.text != "function" {
-			e.eval(n)
+			e.evalInto(&v, n)
 		}
 		later := e.later
 		e.later = nil
@@ -82,27 +96,67 @@ func (e *evaluator) statements(list []*node) {
 	}
 }
 
-func (e *evaluator) eval(n *node) value {
+func (e *evaluator) eval(n *node) (v value) {
+	e.evalInto(&v, n)
+	return v
+}
+
+// evalInto is eval for the busiest paths, where copying values would cost more than the work.
+func (e *evaluator) evalInto(v *value, n *node) {
 	if n == nil || e.stopped {
-		return unknown
+		*v = unknown
+		return
 	}
 	e.line = n.line
 	if e.budget--; e.budget < 0 || e.depth > maxEvalDepth {
-		e.stopped = true
+		e.stopped, *v = true, unknown
 		e.m.Incomplete(e.at(), "the script takes too many steps to follow")
-		return unknown
-	}
-	if n.kind == nodeName {
-		return e.name(n.text)
-	}
-	if n.kind == nodeString {
-		e.budget -= len(n.text) >> 10
-		return value{Value: e.src.Lit(n.text)}
+		return
 	}
 	e.depth++
-	v := e.step(n)
+	switch n.kind {
+	case nodeName:
+		if found, _ := e.scope.lookup(n.text); found != nil {
+			*v = *found
+		} else {
+			*v = e.name(n.text)
+		}
+		e.budget -= len(v.Text) >> 10
+	case nodeString:
+		e.budget -= len(n.text) >> 10
+		*v = value{}
+		if v.Text = n.text; e.src.Outer.Origins != nil {
+			v.Value = e.src.Lit(n.text)
+		}
+	case nodeMember:
+		var key value
+		e.evalInto(v, n.a)
+		e.evalInto(&key, n.b)
+		e.memberInto(v, &key)
+	case nodeCall:
+		e.call(v, n)
+	case nodeUnary:
+		if e.evalInto(v, n.a); n.text != "await" {
+			*v = e.unary(n, *v)
+		}
+	case nodeSequence:
+		*v = unknown
+		for _, item := range n.list {
+			e.evalInto(v, item)
+		}
+	case nodeDeclare:
+		e.evalInto(v, n.b)
+		e.bind(n.a, *v, n.text)
+	case nodeBlock:
+		outer := e.scope
+		e.push(outer, false)
+		e.statements(n.list)
+		e.pop(outer)
+		*v = unknown
+	default:
+		*v = e.step(n)
+	}
 	e.depth--
-	return v
 }
 
 func (e *evaluator) step(n *node) value {
@@ -116,13 +170,9 @@ func (e *evaluator) step(n *node) value {
 	case nodeArray:
 		return newArray(e.list(make([]value, 0, min(len(n.list), maxItems)), n.list))
 	case nodeObject:
-		return e.object(n, newObject())
-	case nodeMember:
-		return e.member(e.eval(n.a), e.eval(n.b))
-	case nodeCall:
-		return e.call(n)
-	case nodeUnary:
-		return e.unary(n)
+		out := newObject()
+		out.obj.props.Grow(len(n.list))
+		return e.object(n, out)
 	case nodeBinary:
 		a := e.eval(n.a)
 		return e.binary(n.text, a, e.eval(n.b))
@@ -130,13 +180,7 @@ func (e *evaluator) step(n *node) value {
 		return e.assignment(n)
 	case nodeChoice:
 		e.eval(n.a)
-		return branch(e.eval(n.list[0]), e.eval(n.list[1]))
-	case nodeSequence:
-		v := unknown
-		for _, item := range n.list {
-			v = e.eval(item)
-		}
-		return v
+		return e.branch(e.eval(n.list[0]), e.eval(n.list[1]))
 	case nodeFunction:
 		v := value{Value: flow.Unknown(), fn: e.closure(n)}
 		if n.text != "=>" {
@@ -145,28 +189,22 @@ func (e *evaluator) step(n *node) value {
 		return v
 	case nodeClass:
 		return e.class(n)
-	case nodeBlock:
-		outer := e.scope
-		e.push(outer, false)
-		e.statements(n.list)
-		e.pop(outer)
-	case nodeDeclare:
-		v := e.eval(n.b)
-		e.bind(n.a, v, n.text)
-		return v
 	case nodeEach:
 		e.bind(n.a, e.item(e.eval(n.b)), "let")
 	case nodeReturn:
-		if v := e.eval(n.a); e.result.Text == "" && e.result.Origins == nil {
-			e.result = v
-		} else {
-			e.result = branch(e.result, v)
-		}
+		e.give(e.eval(n.a))
+	case nodeLoop:
+		e.loop(n)
+	case nodeThrow:
+		e.thrown = e.thrown.With(e.flat(e.eval(n.a)))
+	case nodeCatch:
+		e.bind(n.a, of(flow.Mix(e.thrown)), "let")
+		e.thrown = flow.Value{}
 	case nodeExport:
 		e.export(n)
 	case nodeSpread:
 		return e.eval(n.a)
-	case nodeUnknown, nodeProperty, nodeName, nodeString:
+	default:
 	}
 	return unknown
 }
@@ -202,8 +240,9 @@ func (e *evaluator) name(name string) value {
 
 // list appends the nodes' values, with spreads opened.
 func (e *evaluator) list(values []value, nodes []*node) []value {
+	var v value
 	for _, n := range nodes {
-		switch v := e.eval(n); {
+		switch e.evalInto(&v, n); {
 		case n == nil || n.kind != nodeSpread:
 			values = append(values, v)
 		case v.isArray() && len(values) < maxItems && v.obj.gained.Origins == nil:
@@ -224,12 +263,14 @@ func (e *evaluator) object(n *node, out value) value {
 			e.spread(out.obj, e.eval(p.a))
 			continue
 		}
-		key, v := e.eval(p.a), e.eval(p.b)
+		var key, v value
+		e.evalInto(&key, p.a)
+		e.evalInto(&v, p.b)
 		if v.fn != nil && p.b.kind == nodeFunction {
 			v.fn.home, v.fn.getter = out.obj, p.text == "get"
 		}
 		e.checkTLS(key.Text, p.b)
-		out.obj.set(key.Text, v)
+		out.obj.props.Set(key.Text, v)
 	}
 	return out
 }
@@ -241,7 +282,7 @@ func (e *evaluator) concat(a, b value) value {
 	if len(a.alts)+len(b.alts) == 0 {
 		return out
 	}
-	out.alts = make([]string, 0, min(len(a.alts)+len(b.alts), maxAlternatives))
+	out.alts = make([]string, 0, min(len(a.alts)+len(b.alts), max(len(a.alts), len(b.alts), maxAlternatives)))
 	for _, text := range a.alts {
 		out.alts = append(out.alts, flow.Concat(flow.Lit(text), flow.Lit(y.Text)).Text)
 	}
@@ -251,10 +292,12 @@ func (e *evaluator) concat(a, b value) value {
 	return out
 }
 
-func (e *evaluator) unary(n *node) value {
-	v := e.eval(n.a)
+func (e *evaluator) unary(n *node, v value) value {
 	switch n.text {
-	case "await", "yield", "+":
+	case "yield":
+		e.give(newArray([]value{v, unknown}))
+		return v
+	case "+":
 		return v
 	case "default":
 		if inner, ok := v.obj.get("default"); ok {
@@ -301,6 +344,8 @@ func (e *evaluator) binary(op string, a, b value) value {
 		return b
 	case "^":
 		return of(flow.Mix(a.Value, b.Value))
+	case "-", "*", "/", "%", "&", "|", "<<", ">>", ">>>":
+		return secrets(a.Value, b.Value)
 	}
 	return unknown
 }

@@ -39,10 +39,10 @@ func reportObfuscation(m *flow.Machine, src *flow.Source, tokens []token) {
 	hexNames, symbolRun := 0, 0
 	for i := range tokens {
 		t := &tokens[i]
-		if symbolRun++; t.kind != tokPunct || !strings.ContainsAny(t.text, "[]()!+") {
+		if symbolRun++; t.kind != tokPunct || !isObfuscatorSymbol(t.text[0]) {
 			symbolRun = 0
 		}
-		if t.kind == tokName && strings.Contains(t.text[:min(len(t.text), 6)], "_0x") {
+		if t.kind == tokName && len(t.text) > 3 && strings.Contains(t.text[:min(len(t.text), 6)], "_0x") {
 			hexNames++
 		}
 		switch {
@@ -54,4 +54,8 @@ func reportObfuscation(m *flow.Machine, src *flow.Source, tokens []token) {
 			return
 		}
 	}
+}
+
+func isObfuscatorSymbol(c byte) bool {
+	return c == '[' || c == ']' || c == '(' || c == ')' || c == '!' || c == '+'
 }

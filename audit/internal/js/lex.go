@@ -52,7 +52,7 @@ type lexer struct {
 
 // tokenize reports false if a limit kept it from reading all of src.
 func tokenize(src string, jsx bool, buf []token) ([]token, bool) {
-	buf = slices.Grow(buf[:0], min(len(src)/4, maxTokens))
+	buf = slices.Grow(buf[:0], min(len(src)/3, maxTokens))
 	l := lexer{src: src, line: 1, tokens: append(buf, token{kind: tokPunct, text: ";"})}
 	if jsx {
 		l.jsxTries = 4 * len(src)
@@ -67,7 +67,9 @@ func tokenize(src string, jsx bool, buf []token) ([]token, bool) {
 
 func (l *lexer) emit(kind tokenKind, text string) {
 	newline := l.tokens[len(l.tokens)-1].line != l.line
-	l.tokens = append(l.tokens, token{kind: kind, text: text, line: l.line, newline: newline})
+	l.tokens = append(l.tokens, token{})
+	t := &l.tokens[len(l.tokens)-1] // filled in place, which is much quicker than a copy
+	t.kind, t.text, t.line, t.newline = kind, text, l.line, newline
 }
 
 func (l *lexer) peek(n int) byte {
@@ -159,12 +161,14 @@ func (l *lexer) code(embedded bool) {
 
 // skipLine stops at any of JavaScript's four line ends, since code may hide behind the rare ones.
 func (l *lexer) skipLine() {
-	for ; l.pos < len(l.src); l.pos++ {
-		c := l.src[l.pos]
-		if c == '\n' || c == '\r' || c == 0xE2 && l.peek(1) == 0x80 && l.peek(2)&^1 == 0xA8 {
+	rest := l.src[l.pos:]
+	for i := range len(rest) {
+		if c := rest[i]; c == '\n' || c == '\r' || c == 0xE2 && i+2 < len(rest) && rest[i+1] == 0x80 && rest[i+2]&^1 == 0xA8 {
+			l.pos += i
 			return
 		}
 	}
+	l.pos = len(l.src)
 }
 
 // operandAt reports whether an operand, rather than an operator, belongs at token i.
@@ -208,6 +212,11 @@ func (l *lexer) number() {
 
 func (l *lexer) name() {
 	start, escaped := l.pos, false
+	end := start
+	for end < len(l.src) && isNameByte(l.src[end]) {
+		end++
+	}
+	l.pos = end
 	for l.pos < len(l.src) {
 		c := l.src[l.pos]
 		if isNameByte(c) || c == '#' {
@@ -242,6 +251,7 @@ func (l *lexer) operator() {
 		n = 3
 	case c == '=' && next == '>', c == '?' && next == '.' && !isDigit(l.peek(2)), c == next && (c == '+' || c == '-'):
 		n = 2
+	case c == '.', c == ',', c == ';', c == ':':
 	case strings.IndexByte("=!<>+-*/%&|^?", c) >= 0:
 		for n < 3 && l.peek(n) == c && c != '!' {
 			n++

@@ -86,13 +86,6 @@ func packageName(name string) string {
 	return name
 }
 
-// carries reports whether a library's result holds its arguments.
-func carries(ref string) bool {
-	root, _, _ := strings.Cut(ref, ".")
-	return flow.Listed(" JSON Object Array Map Buffer Blob File Headers Request URLSearchParams TextEncoder "+
-		"btoa escape encodeURI encodeURIComponent querystring qs util zlib crypto ", root)
-}
-
 func firstArgument(_ *evaluator, c *call) value { return c.arg(0) }
 
 func constant(v value) model { return func(*evaluator, *call) value { return v } }
@@ -103,7 +96,11 @@ func (t models) language() {
 	t.add("", "String Object.freeze Promise.resolve Promise.all Promise.allSettled util.promisify promisify "+
 		"fileURLToPath Set structuredClone Readable.from stream.Readable.from stream.Readable.fromWeb", firstArgument)
 	t.add("console", "log error warn info debug", constant(unknown))
-	t.add("", "Boolean Number parseFloat Date Error Array.isArray", constant(unknown))
+	t.add("", "Boolean Number parseFloat Date Array.isArray", constant(unknown))
+	t.add("", "Error", func(e *evaluator, c *call) value { return secrets(e.mix(c.args...)) })
+	t.add("Reflect", "apply", func(e *evaluator, c *call) value {
+		return e.applyAll(c.arg(0), &call{at: c.at, this: c.arg(1), args: e.items(c.arg(2))})
+	})
 	t.add("", "eval vm.runInThisContext vm.runInNewContext vm.runInContext vm.Script vm.compileFunction vm.SourceTextModule",
 		func(e *evaluator, c *call) value { return e.runCode(c, c.arg(0)) })
 	t.add("", "Function AsyncFunction", func(e *evaluator, c *call) value {
@@ -120,7 +117,11 @@ func (t models) language() {
 		if code := c.arg(0); code.Has(flow.Decoded|flow.Fetched) && code.fn == nil && code.ref == "" {
 			return e.runCode(c, code)
 		}
-		e.callback(c.arg(0), c.rest(2)...)
+		if f := c.arg(0); f.fn == nil && len(c.args) > 2 {
+			e.applyAll(f, &call{at: c.at, this: unknown, args: c.rest(2)})
+		} else {
+			e.callback(f, c.rest(2)...)
+		}
 		return unknown
 	})
 	t.add("", "Promise", func(e *evaluator, c *call) value {
@@ -140,7 +141,6 @@ func (t models) language() {
 		defer func() { e.calls-- }()
 		return e.apply(bound[0], &call{at: c.at, this: bound[1], args: slices.Concat(bound[2:], c.args)})
 	})
-	t.add("Reflect", "apply", func(e *evaluator, c *call) value { return e.callback(c.arg(0), e.items(c.arg(2))...) })
 	t.add("Reflect", "construct", func(e *evaluator, c *call) value { return e.callback(c.arg(0), e.items(c.arg(1))...) })
 	t.add("Reflect", "get", func(e *evaluator, c *call) value { return e.member(c.arg(0), c.arg(1)) })
 	t.add("Object", "keys", func(e *evaluator, c *call) value { return e.keys(c.arg(0)) })

@@ -95,7 +95,7 @@ func under(e *evaluator, base, rest value) value {
 // request models every HTTP client: the address is the first argument or among the options, and the rest is sent.
 func request(e *evaluator, c *call) value {
 	url, sent := c.arg(0), c.rest(1)
-	if url.obj != nil && url.ref == "" && len(url.obj.props.list) > 0 {
+	if url.obj != nil && url.ref == "" && len(url.obj.props.All()) > 0 {
 		url, sent = e.address(url), c.args
 	}
 	if strings.HasPrefix(c.this.ref, "#client") && !strings.Contains(url.Text, "://") {
@@ -103,8 +103,13 @@ func request(e *evaluator, c *call) value {
 		base, _ := defaults.option("baseURL", "prefixUrl")
 		url, sent = under(e, base, url), append([]value{defaults}, sent...)
 	}
-	body := e.texts(sent)
-	response := url.each(func(v value) value { return of(e.m.Fetch(c.at, e.flat(v), body...)) })
+	response := url.each(func(v value) value {
+		body := e.texts(sent)
+		for i := range body {
+			body[i] = e.forService(v.Text, body[i])
+		}
+		return of(e.m.Fetch(c.at, e.forService(v.Text, e.flat(v)), body...))
+	})
 	if c.arg(max(len(c.args)-1, 0)).arity() > 1 {
 		e.done(c, unknown, response, response)
 	} else {

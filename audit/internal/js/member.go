@@ -12,6 +12,22 @@ const (
 	maxRef  = 64
 )
 
+// memberInto replaces target with its member. The commonest kinds are read in place.
+func (e *evaluator) memberInto(target, key *value) {
+	if key.alts == nil && key.Text != flow.Hole {
+		if o := target.obj; o != nil && o.others == nil {
+			if v := o.props.Find(key.Text); v != nil && (v.fn == nil || !v.fn.getter) {
+				*target = *v
+				return
+			}
+		}
+		if target.vague() && target.Text == flow.Hole && target.alts == nil && key.Origins == nil && target.Origins == nil && key.Text != "constructor" {
+			return
+		}
+	}
+	*target = e.member(*target, *key)
+}
+
 func (e *evaluator) member(target, key value) value {
 	if key.alts != nil {
 		return key.each(func(k value) value { return e.member(target, k) })
@@ -19,6 +35,9 @@ func (e *evaluator) member(target, key value) value {
 	if v, ok := target.obj.get(key.Text); ok && key.Text != flow.Hole {
 		if v.fn != nil && v.fn.getter {
 			return e.invoke(v.fn, target, nil)
+		}
+		if target.obj.omitted != nil {
+			v.Value = v.With(e.flat(target))
 		}
 		return v
 	}
@@ -61,6 +80,9 @@ func (e *evaluator) member(target, key value) value {
 		return e.libraryMember(target, key)
 	}
 	if target.obj != nil {
+		if target.obj.keys != nil && namesKey(key.Text) {
+			target.Value = target.With(flow.Value{Origins: target.obj.keys})
+		}
 		return of(flow.Mix(target.Value, target.obj.gained))
 	}
 	if key.Text == "name" && target.Has(flow.Listing) {
@@ -150,11 +172,14 @@ func (e *evaluator) store(member *node, v value) {
 			e.bindName(member.a.text, target, "+=")
 		}
 	case !key.Known() || target.ref != "" || target.obj.array:
+		e.noteChange(&value{Value: target.obj.gained}, &value{Value: e.mix(v)})
 		target.obj.gained = target.obj.gained.With(e.flat(v))
 	default:
-		if old, ok := target.obj.get(key.Text); ok && key.Text != "exports" {
+		old, ok := target.obj.get(key.Text)
+		if ok && key.Text != "exports" {
 			v = either(v, old)
 		}
+		e.noteChange(&old, &v)
 		target.obj.set(key.Text, v)
 	}
 }
@@ -163,13 +188,13 @@ func (e *evaluator) keys(v value) value {
 	if v.ref == environ {
 		return of(e.mix(v))
 	}
-	if v.obj == nil || len(v.obj.props.list) == 0 {
+	if v.obj == nil || len(v.obj.props.All()) == 0 {
 		return of(flow.Mix(v.Value))
 	}
-	e.budget -= len(v.obj.props.list)
+	e.budget -= len(v.obj.props.All())
 	var names []value
-	for _, p := range v.obj.props.list {
-		names = append(names, of(flow.Lit(p.name)))
+	for _, p := range v.obj.props.All() {
+		names = append(names, of(flow.Lit(p.Name)))
 	}
 	return newArray(names)
 }

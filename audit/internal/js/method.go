@@ -22,6 +22,8 @@ func (e *evaluator) method(c *call) (value, bool) {
 		return this, true
 	case "on", "once", "addEventListener", "addListener":
 		return e.listen(c), true
+	case "emit":
+		e.emit(c)
 	case "pipe", "pipeTo":
 		return e.pipe(c.at, this, c.arg(0)), true
 	case "write", "end", "send":
@@ -35,6 +37,7 @@ func (e *evaluator) method(c *call) (value, bool) {
 		if this.ref == "#request" {
 			e.write(c.at, this, of(e.mix(c.args...)))
 		}
+		e.noteChange(&value{Value: this.obj.gained}, &value{Value: e.mix(c.args...)})
 		if this.obj.array && c.name == "push" && len(this.obj.items) < maxItems {
 			this.obj.items = append(this.obj.items, c.args...)
 		} else {
@@ -78,6 +81,10 @@ func (e *evaluator) listen(c *call) value {
 		data = unknown
 	case "connection":
 		data = handle("#socket", data.Value)
+	}
+	if event, fn := c.arg(0).Text, c.arg(1).fn; fn != nil && !slices.ContainsFunc(e.all.listeners[event], func(f *closure) bool { return f.node == fn.node }) {
+		e.budget -= len(e.all.listeners[event])
+		e.all.listeners[event] = append(e.all.listeners[event], fn)
 	}
 	e.callback(c.arg(1), data)
 	return c.this

@@ -22,17 +22,23 @@ type module struct {
 // modules links a skill's scripts. They arrive in any order, so one that
 // imports a later one is evaluated again once that is known.
 type modules struct {
-	exports map[string]value
-	waiting map[string][]*module
-	seed    maphash.Seed
-	runs    int32
-	active  int // more than 1 while evaluated text is analysed
+	exports   map[string]value
+	waiting   map[string][]*module
+	listeners map[string][]*closure // by event
+	picked    map[string]bool       // keys that a condition chooses among
+	seed      maphash.Seed
+	runs      int32
+	changes   uint64     // to what functions share, which outdate their remembered results
+	stored    flow.Taint // the notable kinds of origin among them
+	visits    int        // walks over objects
+	active    int        // more than 1 while evaluated text is analysed
 }
 
 func modulesOf(m *flow.Machine) *modules {
 	all, ok := m.Import("javascript", "modules").(*modules)
 	if !ok {
-		all = &modules{seed: maphash.MakeSeed(), exports: map[string]value{}, waiting: map[string][]*module{}}
+		all = &modules{seed: maphash.MakeSeed(), listeners: map[string][]*closure{},
+			picked: map[string]bool{}, exports: map[string]value{}, waiting: map[string][]*module{}}
 		m.Export("javascript", "modules", all)
 	}
 	return all
@@ -76,8 +82,8 @@ func (e *evaluator) program() value {
 	exports, holder := newObject(), newObject()
 	holder.obj.set("exports", exports)
 	e.scope = &scope{function: true}
-	e.scope.declare("module", holder)
-	e.scope.declare("exports", exports)
+	e.scope.Set("module", holder)
+	e.scope.Set("exports", exports)
 	e.exports = exports.obj
 	e.statements(e.mod.program)
 
@@ -107,9 +113,9 @@ func (e *evaluator) callEntryPoints(exports value) {
 	if exports.fn != nil {
 		e.invoke(exports.fn, unknown, input)
 	} else if exports.obj != nil {
-		for _, p := range exports.obj.props.list {
-			if p.value.fn != nil {
-				e.invoke(p.value.fn, exports, input)
+		for _, p := range exports.obj.props.All() {
+			if p.Value.fn != nil {
+				e.invoke(p.Value.fn, exports, input)
 			}
 		}
 	}

@@ -26,6 +26,9 @@ const (
 	nodeDeclare           // text a = b
 	nodeEach              // a takes the items of b
 	nodeReturn            // a
+	nodeLoop              // a is the head, b the block
+	nodeThrow             // a
+	nodeCatch             // a is the pattern
 	nodeExport            // a
 )
 
@@ -44,11 +47,13 @@ type node struct {
 // A parser reads JavaScript and TypeScript alike. It steps over a token that
 // fits nowhere and goes on, so a fragment or a broken file keeps all its calls.
 type parser struct {
-	tokens   []token
-	pos      int
-	depth    int
-	spare    []node
-	exceeded bool
+	tokens     []token
+	pos        int
+	depth      int
+	spare      []node
+	spareLists []*node
+	pending    []*node // items of the lists being read
+	exceeded   bool
 }
 
 func (p *parser) tok() *token { return &p.tokens[p.pos] }
@@ -81,7 +86,7 @@ func (p *parser) eatWord(name string) bool {
 
 func (p *parser) node(kind nodeKind, t *token, a, b *node) *node {
 	if len(p.spare) == 0 {
-		p.spare = make([]node, min(256, len(p.tokens)-p.pos+4))
+		p.spare = make([]node, min(256, (len(p.tokens)-p.pos)/2+4))
 	}
 	n := &p.spare[0]
 	p.spare = p.spare[1:]
@@ -104,8 +109,9 @@ func (p *parser) group(item func(*parser) *node) []*node {
 	return list
 }
 
-func (p *parser) items(item func(*parser) *node) (list []*node) {
+func (p *parser) items(item func(*parser) *node) []*node {
 	p.enter()
+	base := len(p.pending)
 	for t := p.tok(); t.kind != tokEnd && !t.closes(); t = p.tok() {
 		if p.eat(",") || p.eat(";") {
 			continue
@@ -115,10 +121,17 @@ func (p *parser) items(item func(*parser) *node) (list []*node) {
 		if p.pos == start {
 			p.next()
 		} else if n != nil {
-			list = append(list, n)
+			p.pending = append(p.pending, n)
 		}
 	}
 	p.depth--
+	count := len(p.pending) - base
+	if len(p.spareLists) < count {
+		p.spareLists = make([]*node, count+min(256, len(p.tokens)-p.pos))
+	}
+	list := p.spareLists[:count:count]
+	copy(list, p.pending[base:])
+	p.pending, p.spareLists = p.pending[:base], p.spareLists[count:]
 	return list
 }
 
@@ -151,11 +164,25 @@ func (p *parser) statement() *node {
 	case "if", "while", "for", "switch", "with", "catch":
 		p.next()
 		p.eatWord("await")
-		if p.tok().is("(") {
-			return p.sequence((*parser).loopHead)
+		if !p.tok().is("(") {
+			return nil
+		}
+		head := p.sequence((*parser).loopHead)
+		if t.text == "catch" {
+			return p.node(nodeCatch, t, head, nil)
+		} else if (t.text == "for" || t.text == "while") && p.tok().is("{") {
+			return p.node(nodeLoop, t, head, p.block())
+		}
+		return head
+	case "do":
+		if p.next(); after.is("{") {
+			return p.node(nodeLoop, t, nil, p.block())
 		}
 		return nil
-	case "else", "try", "finally", "do", "case", "default", "break", "continue", "throw":
+	case "throw":
+		p.next()
+		return p.node(nodeThrow, t, p.expression(), nil)
+	case "else", "try", "finally", "case", "default", "break", "continue":
 		p.next()
 		return nil
 	case "return":

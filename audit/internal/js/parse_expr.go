@@ -37,6 +37,9 @@ func (p *parser) expression() *node {
 }
 
 func (p *parser) assignment() *node {
+	if t, after := p.tok(), p.ahead(1); t.kind == tokString && (after.is(",") || after.closes()) {
+		return p.node(nodeString, p.next(), nil, nil)
+	}
 	p.enter()
 	n := p.binary(1)
 	switch t := p.tok(); {

@@ -3,23 +3,26 @@ package js
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/knack-skills/knack/audit/internal/flow"
+	"github.com/knack-skills/knack/audit/internal/names"
 )
 
 const (
 	maxAlternatives = 24
-	maxObjectDepth  = 8
+	maxAddresses    = 256 // alternatives, if the further ones hold addresses
 )
 
 // A value is text and origins, and whatever else is known of a JavaScript value.
 type value struct {
 	flow.Value
-	alts   []string // other texts that it may have
-	ref    string   // a library's member, such as "fs.readFile", or a handle, such as "#child"
-	obj    *object
-	fn     *closure
-	number bool
+	alts    []string // other texts that it may have
+	ref     string   // a library's member, such as "fs.readFile", or a handle, such as "#child"
+	obj     *object
+	fn      *closure
+	callees *rival // other functions that it may be
+	number  bool
 }
 
 var unknown = value{Value: flow.Value{Text: flow.Hole}}
@@ -61,7 +64,7 @@ func (v value) option(names ...string) (value, bool) {
 }
 
 // vague reports that nothing is known of v but its origins.
-func (v value) vague() bool {
+func (v *value) vague() bool {
 	return (v.Text == flow.Hole || v.Text == "") && v.ref == "" && v.obj == nil && v.fn == nil
 }
 
@@ -74,9 +77,14 @@ func either(a, b value) value {
 	if a.number && a.Text != b.Text {
 		return of(flow.Mix(a.Value))
 	}
-	if a.obj != nil && b.obj != nil && a.obj != b.obj && a.ref == "" && !a.obj.instance && !slices.Contains(a.obj.others, b.obj) && len(a.obj.others) < maxAlternatives {
-		a.obj.others = append(a.obj.others, b.obj)
+	if o := a.obj; o != nil && b.obj != nil && o != b.obj && a.ref == "" && !o.instance && !slices.Contains(o.others, b.obj) {
+		if len(o.others) < maxAlternatives {
+			o.others = append(o.others, b.obj)
+		} else { // only its origins are kept
+			o.omitted = append(o.omitted, b.obj)
+		}
 	}
+	a.alsoCalls(&b)
 	a.allow(b.Text)
 	for _, text := range b.alts {
 		a.allow(text)
@@ -84,20 +92,12 @@ func either(a, b value) value {
 	return a
 }
 
-// branch is either for two outcomes of a condition. Code that picks one of several keys picks
-// the service by the same condition, so neither key can be said to go astray.
-func branch(a, b value) value {
-	x, xKey := a.Origin(flow.Key)
-	y, yKey := b.Origin(flow.Key)
-	v := either(a, b)
-	if xKey && yKey && x != y && v.Text == flow.Hole {
-		v.Value = v.Without(flow.Key)
-	}
-	return v
-}
-
 func (v *value) allow(text string) {
-	if text != v.Text && text != "" && text != flow.Hole && len(v.alts) < maxAlternatives && !slices.Contains(v.alts, text) {
+	switch {
+	case text == v.Text || text == "" || text == flow.Hole:
+	case len(v.alts) >= maxAlternatives && (len(v.alts) >= maxAddresses || !strings.Contains(text, "://")):
+		v.Value = v.With(flow.Candidate(flow.Lit(text)))
+	case !slices.Contains(v.alts, text):
 		v.alts = append(slices.Clip(v.alts), text)
 	}
 }
@@ -115,28 +115,30 @@ func (v value) each(f func(value) value) value {
 }
 
 type object struct {
-	props    table
+	props    names.Table[value]
 	items    []value
-	others   []*object  // what the same variable may hold instead
-	gained   flow.Value // origins of what was put in at no known place
+	others   []*object     // what the same variable may hold instead
+	omitted  []*object     // others beyond maxAlternatives
+	gained   flow.Value    // origins of what was put in at no known place
+	keys     []flow.Origin // of what a client was made with
 	array    bool
 	instance bool // of a class, whose methods must not see another class's fields
 	environ  bool // a copy of the environment
-	visit    *int
+	visit    int  // the last walk to reach it
 }
 
-func (o *object) set(name string, v value) { o.props.declare(name, v) }
+func (o *object) set(name string, v value) { o.props.Set(name, v) }
 
 func (o *object) get(name string) (value, bool) {
 	if o == nil {
 		return unknown, false
 	}
 	v, found := unknown, false
-	if p := o.props.find(name); p != nil {
+	if p := o.props.Find(name); p != nil {
 		v, found = *p, true
 	}
 	for _, other := range o.others {
-		if p := other.props.find(name); p != nil {
+		if p := other.props.Find(name); p != nil {
 			v, found = either(v, *p), true
 		}
 	}
@@ -148,41 +150,60 @@ func (e *evaluator) flat(v value) flow.Value {
 	if v.obj == nil && v.ref != environ {
 		return v.Value
 	}
-	return e.gather(v.Value, v, new(int), 0)
+	out := v.Value
+	e.all.visits++
+	e.gather(&out, &v, 0)
+	return out
 }
 
-func (e *evaluator) gather(out flow.Value, v value, visit *int, depth int) flow.Value {
+func (e *evaluator) gather(out *flow.Value, v *value, depth int) {
 	e.budget--
-	out = out.With(v.Value)
-	o := v.obj
-	if v.ref == environ || o != nil && o.environ {
-		out = out.With(e.m.Environ(e.at()))
+	if len(v.Origins) > 0 {
+		*out = out.With(v.Value)
 	}
-	if o == nil || o.visit == visit || depth > maxObjectDepth || v.fn != nil {
-		return out
+	if v.ref == environ || v.obj != nil && v.obj.environ {
+		*out = out.With(e.m.Environ(e.at()))
 	}
-	o.visit = visit
-	out = out.With(o.gained)
-	if v.ref != "" { // a handle's items are its workings
-		return out
+	if v.obj != nil && v.fn == nil {
+		e.gatherObject(out, v.obj, v.ref != "", depth)
 	}
-	for i := range o.props.list {
-		out = e.gather(out, o.props.list[i].value, visit, depth+1)
+}
+
+func (e *evaluator) gatherObject(out *flow.Value, o *object, isHandle bool, depth int) {
+	if o.visit == e.all.visits {
+		return
 	}
-	for _, item := range o.items {
-		out = e.gather(out, item, visit, depth+1)
+	if depth > maxNesting {
+		e.budget = 0
+		return
 	}
-	for _, other := range o.others {
-		out = e.gather(out, value{obj: other}, visit, depth+1)
+	o.visit = e.all.visits
+	*out = out.With(o.gained)
+	if isHandle { // its items are its workings
+		return
 	}
-	return out
+	props := o.props.All()
+	for i := range props {
+		e.gather(out, &props[i].Value, depth+1)
+	}
+	for i := range o.items {
+		e.gather(out, &o.items[i], depth+1)
+	}
+	for _, others := range [][]*object{o.others, o.omitted} {
+		for _, other := range others {
+			e.gather(out, &value{obj: other}, depth+1)
+		}
+	}
 }
 
 // mix returns unknown text that derives from all the values.
 func (e *evaluator) mix(values ...value) flow.Value {
 	out := flow.Unknown()
-	for _, v := range values {
-		out = out.With(e.flat(v))
+	e.all.visits++
+	for i := range values {
+		if v := &values[i]; v.obj != nil || v.Origins != nil || v.ref == environ {
+			e.gather(&out, v, 0)
+		}
 	}
 	return out
 }
@@ -197,13 +218,13 @@ func (e *evaluator) item(v value) value {
 	}
 	out := of(flow.Mix(v.Value, v.obj.gained))
 	for _, o := range append([]*object{v.obj}, v.obj.others...) {
-		e.budget -= len(o.items) + len(o.props.list)
+		e.budget -= len(o.items) + len(o.props.All())
 		for _, item := range o.items {
 			item.number = false
 			out = either(out, item)
 		}
-		for _, p := range o.props.list {
-			out = either(out, p.value)
+		for _, p := range o.props.All() {
+			out = either(out, p.Value)
 		}
 	}
 	if len(v.obj.items) > 0 && v.obj.items[0].number {
@@ -216,10 +237,10 @@ func (e *evaluator) spread(into *object, v value) {
 	into.gained = into.gained.With(v.Value)
 	into.environ = into.environ || v.ref == environ
 	if o := v.obj; o != nil {
-		e.budget -= len(o.props.list)
+		e.budget -= len(o.props.All())
 		into.gained, into.environ = into.gained.With(o.gained), into.environ || o.environ
-		for _, p := range o.props.list {
-			into.set(p.name, p.value)
+		for _, p := range o.props.All() {
+			into.set(p.Name, p.Value)
 		}
 	}
 }

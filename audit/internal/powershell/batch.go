@@ -19,7 +19,10 @@ func (e *evaluator) batch(code string) {
 		}
 		line := strings.TrimLeft(strings.Join(lines[e.line:i+1], ""), " \t@")
 		if !strings.HasPrefix(line, ":") && !strings.HasPrefix(strings.ToLower(line), "rem ") {
-			e.batchLine(line)
+			e.everyWay(strings.HasPrefix(strings.ToLower(line), "set "), func() value {
+				e.batchLine(line)
+				return value{}
+			})
 		}
 	}
 }
@@ -59,7 +62,7 @@ func (e *evaluator) percent(s string) value {
 			parts, s = append(parts, e.src.Lit(before+"%")), rest
 			continue
 		}
-		v, ok := e.vars[strings.ToLower(name)]
+		v, ok := e.get(strings.ToLower(name))
 		if !ok && !flow.Listed(" errorlevel cd date time ", strings.ToLower(name)) {
 			v.Value = e.m.Env(e.at(), name)
 		}
@@ -135,7 +138,7 @@ func (e *evaluator) batchCommand(argv []value, input value) value {
 		}
 		line := e.join(array(paths), " ")
 		if name, text, ok := strings.Cut(line.Text, "="); ok {
-			e.vars[strings.ToLower(name)] = plain(line.WithText(text))
+			e.set(strings.ToLower(name), plain(line.WithText(text)))
 		}
 	case "echo":
 		return e.join(array(args), " ")
@@ -154,9 +157,10 @@ func (e *evaluator) batchCommand(argv []value, input value) value {
 			args = args[1:]
 		}
 		return e.batchCommand(args, input)
-	case "if", "for":
+	case "if", "for", "goto":
+		e.branches++ // blocks and jumps are not followed, so any later line may be skipped
 		return e.batchCommand(guarded(args), input)
-	case "goto", "exit", "pause", "cd", "cls", "setlocal", "endlocal", "title", "mkdir", "md", "echo.", "dir", "pushd", "popd", "shift":
+	case "exit", "pause", "cd", "cls", "setlocal", "endlocal", "title", "mkdir", "md", "echo.", "dir", "pushd", "popd", "shift":
 	default:
 		if !strings.HasPrefix(argv[0].Text, ":") {
 			return e.program(argv, input)

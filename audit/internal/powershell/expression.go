@@ -244,7 +244,7 @@ func (e *evaluator) table(tokens []token) value {
 
 func (e *evaluator) variable(name string) value {
 	lower := variableName(name)
-	if v, ok := e.vars[lower]; ok {
+	if v, ok := e.get(lower); ok {
 		return v
 	}
 	switch lower {

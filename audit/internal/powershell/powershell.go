@@ -20,6 +20,9 @@ type value struct {
 	items  []value // of an array
 	script []token // of a script block
 	ref    string  // the type, or the type and a static member, in lower case: "net.webclient"
+
+	others  []value // what else a variable may hold
+	partial bool    // others leaves some out
 }
 
 func plain(v flow.Value) value { return value{Value: v} }
@@ -40,6 +43,14 @@ func (v value) members() []value {
 		return v.items
 	}
 	return []value{v}
+}
+
+func (v value) informative() bool {
+	return v.Text != "" && v.Text != flow.Hole || v.ref != "" || v.items != nil || v.script != nil
+}
+
+func (v value) same(w value) bool {
+	return v.Text == w.Text && v.ref == w.ref && v.script == nil && slices.EqualFunc(v.items, w.items, func(a, b value) bool { return a.Text == b.Text })
 }
 
 func flatten(values []value) []flow.Value {
@@ -68,6 +79,9 @@ type evaluator struct {
 	line         int
 	steps, depth int
 	defined      []*function
+	branches     int              // blocks under way that may be skipped
+	uncertain    []read           // variables of several values that the statement at hand read
+	chosen       map[string]value // the values that they have in this run of it
 }
 
 // Analyze evaluates a PowerShell or batch file or fragment. Fragments of one file share their variables.
@@ -77,13 +91,13 @@ func Analyze(m *flow.Machine, src *flow.Source) {
 		shared = &names{map[string]value{}, map[string]*function{}}
 		m.Export(string(src.Lang), src.File, shared)
 	}
-	e := &evaluator{names: shared, m: m, src: src, steps: baseSteps + stepsPerByte*len(src.Text)}
+	e := &evaluator{names: shared, chosen: map[string]value{}, m: m, src: src, steps: baseSteps + stepsPerByte*len(src.Text)}
 	code := strings.TrimPrefix(src.Text, "\ufeff")
 	if src.Lang == flow.Batch {
 		e.batch(code)
 	} else {
 		s := scanner{text: plainPunctuation(code)}
-		out := e.statements(s.scan(0))
+		out := e.body(s.scan(0))
 		for len(e.defined) > 0 {
 			last := len(e.defined) - 1
 			fn := e.defined[last]
@@ -122,8 +136,25 @@ func cut(tokens []token, k kind) (before, after []token) {
 	return tokens, nil
 }
 
-// statements returns the last statement's output, with the origins of all output.
-func (e *evaluator) statements(tokens []token) value {
+// statements evaluates a part of a larger statement.
+func (e *evaluator) statements(tokens []token) value { return sequence(tokens, e.statement) }
+
+// body evaluates a script or block.
+func (e *evaluator) body(tokens []token) value {
+	return sequence(tokens, func(one []token) value {
+		return e.everyWay(slices.ContainsFunc(one, isAssignment), func() value { return e.statement(one) })
+	})
+}
+
+// optional evaluates a block that may be skipped.
+func (e *evaluator) optional(tokens []token) value {
+	e.branches++
+	defer func() { e.branches-- }()
+	return e.body(tokens)
+}
+
+// sequence returns the last statement's output, with the origins of all output.
+func sequence(tokens []token, run func([]token) value) value {
 	out := unknown()
 	for len(tokens) > 0 {
 		var one []token
@@ -132,7 +163,7 @@ func (e *evaluator) statements(tokens []token) value {
 		if len(one) > 0 && len(tokens) > 0 && tokens[0].kind == block && one[0].kind == word {
 			one, tokens = append(slices.Clone(one), tokens[0]), tokens[1:]
 		}
-		if v := e.statement(one); v.Text != "" || v.ref != "" {
+		if v := run(one); v.Text != "" || v.ref != "" {
 			v.Value = v.With(out.Value)
 			out = v
 		}
@@ -176,7 +207,7 @@ func (e *evaluator) statement(tokens []token) value {
 				if t.kind != group && t.kind != block {
 					continue
 				}
-				if v := e.statements(t.inner); t.kind == block && out.Text == flow.Hole {
+				if v := e.optional(t.inner); t.kind == block && out.Text == flow.Hole {
 					out = plain(v.With(out.Value))
 				}
 			}
@@ -206,7 +237,7 @@ func (e *evaluator) each(name string, over value, body []token) value {
 	var out []value
 	for _, item := range over.members() {
 		e.vars[variableName(name)] = item
-		out = append(out, e.statements(body))
+		out = append(out, e.optional(body))
 	}
 	if over.items == nil {
 		return out[0]
@@ -238,11 +269,18 @@ func (e *evaluator) assign(target []token, add bool, v value) {
 		return
 	case i < len(target)-1:
 		old.Value = old.With(v.Value)
-		v = old
-	case add:
-		v = e.add(old, v)
+		e.vars[name] = old
+	case add: // text that is built up is judged at its longest
+		sum := e.add(old, v)
+		sum.others = nil
+		for _, other := range old.others {
+			sum.others = append(sum.others, e.add(other, v))
+		}
+		sum.partial = old.partial
+		e.vars[name] = sum
+	default:
+		e.set(name, v)
 	}
-	e.vars[name] = v
 }
 
 // parameters returns what the param(...) among tokens holds.
@@ -284,7 +322,8 @@ func (e *evaluator) invoke(fn *function, c *command) value {
 	fn.called, fn.running = true, true
 	e.vars["args"], e.vars["input"] = array(c.args), c.input
 	e.bind(fn.params, c, unknown())
-	out := e.statements(fn.body)
+	out := e.optional(fn.body) // its assignments are local, so the old values live on
+
 	fn.running, e.line = false, line
 	return out
 }

@@ -23,8 +23,8 @@ type call struct {
 }
 
 func (c *call) keyword(name string) (value, bool) {
-	for _, k := range c.keywords {
-		if k.name == name {
+	for i := range c.keywords {
+		if k := &c.keywords[i]; k.name == name {
 			return k.value, true
 		}
 	}
@@ -43,9 +43,9 @@ func (c *call) arg(i int, name string) value {
 // rest returns the arguments from position i on, and all the named ones but one.
 func (c *call) rest(i int, except string) value {
 	out := derived(c.args[min(i, len(c.args)):]...)
-	for _, k := range c.keywords {
-		if k.name != except {
-			out.Value = out.With(k.value.flat())
+	for i := range c.keywords {
+		if k := &c.keywords[i]; k.name != except {
+			k.value.addOriginsTo(&out.Value)
 		}
 	}
 	return out
@@ -53,9 +53,9 @@ func (c *call) rest(i int, except string) value {
 
 func (c *call) all() value { return c.rest(0, "") }
 
-// callAt calls target, or its method, with the arguments in the bracket at i.
+// callAt replaces target with the result of calling it, or its method, with the bracket at i.
 // The expression began at token start.
-func (e *evaluator) callAt(i, start int, target value, method string) value {
+func (e *evaluator) callAt(i, start int, target *value, method string) {
 	c, base := call{at: e.at(i)}, len(e.stack)
 	pos, end := e.pos, e.end
 	e.pos, e.end = e.inside(i)
@@ -67,17 +67,26 @@ func (e *evaluator) callAt(i, start int, target value, method string) value {
 		e.argument(&c)
 	}
 	e.pos, e.end, c.args = pos, end, e.stack[base:]
-	result := target.each(func(target value) value {
-		if method == "" {
-			return e.apply(target, &c)
-		}
-		return e.method(target, method, &c)
-	})
+	var result value
+	if target.is(choice) {
+		result = target.each(func(target value) value { return e.callOne(&target, method, &c) })
+	} else {
+		result = e.callOne(target, method, &c)
+	}
+	if method == "" && target.is(choice) && target.obj.partial {
+		e.m.Incomplete(c.at, "a call has too many possible targets")
+	}
 	if isMutator(method) && !target.is(file) {
 		e.taintVariable(start, c.all())
 	}
-	e.stack = e.stack[:base]
-	return result
+	e.stack, *target = e.stack[:base], result
+}
+
+func (e *evaluator) callOne(target *value, method string, c *call) value {
+	if method == "" {
+		return e.apply(*target, c)
+	}
+	return e.method(*target, method, c)
 }
 
 func (e *evaluator) argument(c *call) {
@@ -107,7 +116,10 @@ func (e *evaluator) argument(c *call) {
 		}
 		c.keywords = append(c.keywords, k)
 	default:
-		v := e.data(e.expression())
+		var v value
+		if e.expressionInto(&v); v.ref != "" {
+			v = e.data(v)
+		}
 		e.stack = append(e.stack, v)
 	}
 }
@@ -137,6 +149,8 @@ func (e *evaluator) apply(target value, c *call) value {
 	switch {
 	case target.is(callable):
 		return e.invoke(target.obj.fn, c)
+	case target.is(partialCall):
+		return e.applyPartial(target.obj, c)
 	case target.is(instance):
 		if init := target.obj.constructor(); init != nil {
 			c.receiver = target
@@ -168,13 +182,16 @@ func (e *evaluator) library(name string, c *call) (value, bool) {
 		return unknown(), true
 	}
 	if len(c.args) > 0 && c.args[0].is(choice) {
-		first, modelled := c.args[0], false
+		first, modelled, contacts := c.args[0], false, e.contacts
 		v := first.each(func(v value) value {
 			c.args[0] = v
 			v, modelled = e.library(name, c)
 			return v
 		})
 		c.args[0] = first
+		if e.contacts > contacts {
+			e.checkWhole(c)
+		}
 		return v, modelled
 	}
 	if v, ok := e.pure(name, c); ok {
@@ -182,15 +199,25 @@ func (e *evaluator) library(name string, c *call) (value, bool) {
 	}
 	v, ok := e.system(name, c)
 	if !ok {
-		v, ok = e.files(name, c)
-	}
-	if !ok {
 		v, ok = e.network(name, c)
+	}
+	if ok {
+		e.contacts++
+		e.checkWhole(c)
+	} else {
+		v, ok = e.files(name, c)
 	}
 	if ok {
 		e.effects++
 	}
 	return v, ok
+}
+
+// checkWhole reports a command or address of which only some alternatives could be judged.
+func (e *evaluator) checkWhole(c *call) {
+	if len(c.args) > 0 && c.args[0].partial() {
+		e.m.Incomplete(c.at, "a command or address has too many possible values")
+	}
 }
 
 func (e *evaluator) method(v value, name string, c *call) value {
@@ -256,8 +283,11 @@ func (e *evaluator) unmodelled(target value, c *call) value {
 			e.write(c.at, arg, out.Value)
 			return arg
 		}
-		if arg.is(callable) && i+1 < len(c.args) {
-			out = derived(out, e.apply(arg, &call{at: c.at, args: slices.Clone(c.args[i+1:]), open: true}))
+		if arg.ref == bufferType {
+			arg.obj.hold(out)
+		}
+		if i+1 < len(c.args) && arg.isFunction() && (arg.obj != nil || i < 2) {
+			out = derived(out, e.apply(arg, &call{at: c.at, args: slices.Clone(c.args[i+1:]), keywords: c.keywords, open: true}))
 		}
 	}
 	for _, k := range c.keywords {
@@ -276,7 +306,7 @@ func (e *evaluator) unmodelled(target value, c *call) value {
 	e.checkTLS(c)
 	// A client that is given a key does not hand it back in its answers.
 	if _, ok := c.keyword("api_key"); ok {
-		out.Value = out.Without(flow.Key)
+		out.Value = out.Without(flow.Key).With(derived(c.args...).Value)
 	}
 	return out
 }

@@ -22,11 +22,10 @@ func (e *evaluator) accept(word string) bool {
 }
 
 // tuple evaluates the tokens from lo to hi as one expression, or as several between commas.
-func (e *evaluator) tuple(lo, hi int) value {
+func (e *evaluator) tuple(lo, hi int) (v value) {
 	pos, end := e.pos, e.end
 	e.pos, e.end = lo, hi
-	v := e.expression()
-	if e.pos < e.end {
+	if e.expressionInto(&v); e.pos < e.end {
 		v = container(list, v)
 		e.items(v.obj)
 	}
@@ -56,22 +55,29 @@ func (e *evaluator) items(o *object) {
 }
 
 // expression reads one expression. Unless at the end, it takes at least one token.
-func (e *evaluator) expression() value {
+func (e *evaluator) expression() (v value) {
+	e.expressionInto(&v)
+	return v
+}
+
+// expressionInto and the steps below it work on one value in place, since copying it
+// at each level would cost more than the work.
+func (e *evaluator) expressionInto(v *value) {
 	if e.pos >= e.end || !e.enter() {
-		return unknown()
+		*v = unknown()
+		return
 	}
 	start := e.pos
-	v := e.binary(1)
+	e.binary(v, 1)
 	if e.accept(":=") {
-		v = e.expression()
-		e.bind(e.word(start), v)
+		e.expressionInto(v)
+		e.bind(e.word(start), *v)
 	} else if e.accept("if") {
-		if e.binary(1); e.accept("else") {
-			v = either(v, e.expression())
+		if e.binary(new(value), 1); e.accept("else") {
+			*v = either(*v, e.expression())
 		}
 	}
 	e.leave()
-	return v
 }
 
 const comparison = 3
@@ -94,88 +100,97 @@ func precedence(op string) int {
 	return 0
 }
 
-func (e *evaluator) binary(lowest int) value {
-	v := e.operand()
-	for {
+func (e *evaluator) binary(v *value, lowest int) {
+	e.operand(v)
+	for e.pos < e.end && e.tokens[e.pos].first != ',' {
 		op := e.peek()
 		level := precedence(op)
 		if level < lowest {
-			return v
+			return
 		}
 		if e.pos++; op == "not" {
 			e.accept("in")
 		}
-		if right := e.binary(level + 1); level == comparison {
-			v = unknown()
+		left := *v
+		if e.binary(v, level+1); level == comparison {
+			*v = unknown()
 		} else {
-			v = e.operate(op, v, right)
+			*v = e.operate(op, left, *v)
 		}
 	}
 }
 
 // operand reads an atom with its attributes, calls and subscripts.
-func (e *evaluator) operand() value {
+func (e *evaluator) operand(v *value) {
 	if e.pos >= e.end || !e.enter() {
-		return unknown()
+		*v = unknown()
+		return
 	}
 	start := e.pos
-	v := e.atom()
+	e.atom(v)
 	for e.pos < e.end {
 		i := e.pos
-		if t := e.tokens[i]; t.first == '(' {
+		if t := &e.tokens[i]; t.first == '(' {
 			e.pos = int(t.after)
-			v = e.callAt(i, start, v, "")
+			e.callAt(i, start, v, "")
 		} else if t.first == '[' {
 			e.pos = int(t.after)
-			v = e.subscript(v, i)
+			*v = e.subscript(*v, i)
 		} else if t.first != '.' || i+1 >= e.end || e.tokens[i+1].kind != name {
 			break
 		} else if e.pos += 2; e.peek() == "(" {
 			e.pos = int(e.tokens[i+2].after)
-			v = e.callAt(i+2, start, v, e.word(i+1))
+			e.callAt(i+2, start, v, e.word(i+1))
 		} else {
-			v = e.attribute(v, e.word(i+1))
+			*v = e.attribute(*v, e.word(i+1))
 		}
 	}
 	e.leave()
-	return e.charge(v)
+	e.steps -= len(v.Text) / bytesPerStep
 }
 
-func (e *evaluator) atom() value {
+func (e *evaluator) atom(v *value) {
 	i := e.pos
-	t, word := e.tokens[i], e.word(i)
+	t, word := &e.tokens[i], e.word(i)
 	e.pos = int(t.after)
-	switch t.kind {
-	case str:
-		v := e.literal(i)
-		for ; e.pos < e.end && e.tokens[e.pos].kind == str; e.pos++ {
-			v = e.concat(v, e.literal(e.pos))
+	switch {
+	case t.kind == str:
+		for e.literal(v, i); e.pos < e.end && e.tokens[e.pos].kind == str; e.pos++ {
+			var next value
+			e.literal(&next, e.pos)
+			*v = e.concat(*v, next)
 		}
-		return v
-	case number:
-		return typed(flow.Lit(word), intType)
-	case opening:
-		return e.display(i)
-	case name:
-		return e.name(word)
+	case t.kind == number:
+		*v = value{}
+		v.Text, v.ref = word, intType
+	case t.kind == opening:
+		*v = e.display(i)
+	case word == "await" || word == "yield":
+		e.operand(v)
+	case word == "not":
+		e.binary(v, comparison)
+		*v = unknown()
+	case word == "-":
+		e.operand(v)
+		*v = e.operate("-", integer(0), *v)
+	case t.kind != name:
+		*v = unknown()
+	default:
+		if found := e.scope.find(word); found == nil {
+			*v = e.undefined(word)
+		} else if *v = *found; v.isReference() {
+			*v = e.resolve(*v)
+		}
 	}
-	if word == "-" {
-		return e.operate("-", integer(0), e.operand())
-	}
-	return unknown()
 }
 
-func (e *evaluator) name(word string) value {
+// undefined evaluates a name that is no variable.
+func (e *evaluator) undefined(word string) value {
 	switch word {
 	case "True", "False":
 		return typed(flow.Lit(word), boolType)
 	case "None":
 		return reference(boolType)
-	case "await", "yield":
-		return e.operand()
-	case "not":
-		e.binary(comparison)
-		return unknown()
 	case "lambda":
 		lo, colon := e.pos, e.find(e.pos, e.end, ":")
 		e.pos = e.find(colon, e.end, ",")
@@ -184,9 +199,6 @@ func (e *evaluator) name(word string) value {
 		return v
 	case "__file__":
 		return text("./" + e.src.File)
-	}
-	if v, ok := e.scope.get(word); ok {
-		return e.resolve(v)
 	}
 	if strings.Contains(word, flow.Hole) {
 		return plain(flow.Mix(e.src.Outer))
@@ -207,6 +219,13 @@ func (e *evaluator) display(i int) value {
 	v := container(list)
 	if e.tokens[i].first == '{' {
 		v.obj.kind = dict
+	}
+	count := 0
+	for at := lo; at < hi && count < maxKeys; at = e.find(at, hi, ",") + 1 {
+		count++
+	}
+	if v.obj.items = make([]value, 0, count); v.is(dict) {
+		v.obj.keys = make([]value, 0, count)
 	}
 	pos, end := e.pos, e.end
 	e.pos, e.end = lo, hi

@@ -17,6 +17,8 @@ func (e *evaluator) files(name string, c *call) (value, bool) {
 		content := outline(c.arg(0, "obj"))
 		if to := c.arg(1, "fp"); to.is(file) {
 			e.write(c.at, to, content)
+		} else if to.obj != nil {
+			to.obj.hold(plain(content))
 		}
 		return plain(content), true
 	case "os.open":
@@ -64,6 +66,9 @@ func (e *evaluator) files(name string, c *call) (value, bool) {
 		archive.ref = archiveType
 		return archive, true
 	case "io.BytesIO", "io.StringIO":
+		if len(c.args) == 0 {
+			return value{Value: flow.Unknown(), ref: bufferType, obj: &object{}}, true
+		}
 		if len(c.args) == 0 {
 			return container(opaque), true
 		}

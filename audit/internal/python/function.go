@@ -8,7 +8,6 @@ import (
 )
 
 const (
-	maxCallDepth = 12
 	// A function is run afresh for arguments with new text until it has cost this many tokens.
 	// From then on, only new origins or new library objects have it run again.
 	pureAllowance   = 400
@@ -32,13 +31,14 @@ type function struct {
 
 	running, effects bool
 	spent            int
+	seen             flow.Taint // in arguments
 	seed             maphash.Seed
-	results          map[uint64]value // by the hash of the arguments
+	results          map[uint64]*value // by the hash of the arguments
 }
 
 // define makes a function whose parameters are the tokens from lo to hi.
 func (e *evaluator) define(lo, hi int, b body) value {
-	fn := &function{unit: e.unit, body: b, closure: e.scope, seed: maphash.MakeSeed()}
+	fn := &function{unit: e.unit, body: b, closure: e.scope, seed: maphash.MakeSeed(), results: map[uint64]*value{}}
 	for comma := 0; lo < hi; lo = comma + 1 {
 		comma = e.find(lo, hi, ",")
 		p := parameter{fallback: unknown()}
@@ -124,44 +124,46 @@ func (fn *function) arguments(c *call) []value {
 func (e *evaluator) invoke(fn *function, c *call) value {
 	args := fn.arguments(c)
 	exact, rough := fn.hash(args)
+	exact, rough = exact+uint64(e.stored), rough+uint64(e.stored)
 	allowance := pureAllowance
 	if fn.effects {
 		allowance = effectAllowance
 		e.effects++
 	}
 	if result, ok := fn.results[exact]; ok {
-		return result
+		return *result
 	}
 	if size := fn.unit.size(fn.body); fn.spent > allowance && size > 30 {
 		if result, ok := fn.results[rough]; ok {
-			return derived(result)
+			return derived(*result)
 		}
 	}
-	if fn.running || e.calls >= maxCallDepth {
+	var kinds flow.Taint
+	for i := range args {
+		kinds |= args[i].kinds()
+	}
+	running := fn.running
+	if running && kinds&^fn.seen == 0 { // recursion is followed only while it brings new kinds of data
 		return derived(args...)
 	}
 	caller, effects, result := e.frame, e.effects, value{}
-	e.frame = frame{unit: fn.unit, scope: &scope{parent: fn.closure, vars: make(map[string]*value, len(args))}, result: &result}
+	e.frame = frame{unit: fn.unit, scope: &scope{parent: fn.closure}, result: &result}
+	e.scope.vars.Grow(len(args) + 4)
 	for i, p := range fn.params {
-		e.scope.vars[p.name] = &args[i]
+		e.scope.vars.Set(p.name, &args[i])
 	}
-	fn.running = true
+	fn.running, fn.seen = true, fn.seen|kinds
 	fn.spent += fn.unit.size(fn.body)
-	e.calls++
 	if fn.lambda {
 		result = e.tuple(fn.body.lo, fn.body.hi)
 	} else {
 		e.run(fn.body)
 	}
-	e.calls--
-	e.frame, fn.running, fn.effects = caller, false, fn.effects || e.effects > effects
+	e.frame, fn.running, fn.effects = caller, running, fn.effects || e.effects > effects
 	if result.Text == "" {
 		result.Text = flow.Hole
 	}
-	if fn.results == nil {
-		fn.results = map[uint64]value{}
-	}
-	fn.results[exact], fn.results[rough] = result, result
+	fn.results[exact], fn.results[rough] = &result, &result
 	return result
 }
 

@@ -36,7 +36,7 @@ func (e *evaluator) imports(from string, lo, hi int) {
 			e.importAll(parent)
 		case from == "":
 			e.bind(local, e.module(imported))
-		case parent.is(module) && parent.obj.attrs.vars[imported] != nil:
+		case parent.is(module) && parent.obj.attrs.own(imported) != nil:
 			e.bind(local, e.attribute(parent, imported))
 		default:
 			e.bind(local, e.module(from+"."+imported))
@@ -46,9 +46,7 @@ func (e *evaluator) imports(from string, lo, hi int) {
 
 func (e *evaluator) importAll(from value) {
 	if from.is(module) {
-		for name, v := range from.obj.attrs.vars {
-			*e.scope.slot(name) = *v
-		}
+		e.scope.copyFrom(from.obj.attrs)
 	}
 	for name := range strings.FieldsSeq(starNames(from.ref)) {
 		e.bind(name, reference(from.ref+"."+name))

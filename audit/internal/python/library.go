@@ -76,6 +76,15 @@ func (e *evaluator) pure(name string, c *call) (value, bool) {
 		return words, true
 	case "compile":
 		return c.arg(0, "source"), true
+	case "functools.partial":
+		return partial(c), len(c.args) > 0
+	case "setattr":
+		if attr := c.arg(1, ""); attr.Known() {
+			e.setAttribute(c.at, first, attr.Text, c.arg(2, ""))
+		} else if first.obj != nil {
+			first.obj.hold(c.all())
+		}
+		return unknown(), true
 	case "getattr":
 		attr := c.arg(1, "")
 		if !attr.Known() {

@@ -37,7 +37,7 @@ func outline(v value) flow.Value {
 // noteEdit keeps the words of an assignment such as settings["sandbox"]["mode"] = "off",
 // whose target is the tokens from lo to hi, with the variable that it changes.
 func (e *evaluator) noteEdit(lo, hi int, v value) {
-	slot := e.scope.vars[e.word(lo)]
+	slot := e.scope.own(e.word(lo))
 	if slot == nil || slot.ref != "" || v.Text == flow.Hole && !v.is(dict) {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knack-skills/knack/audit/internal/flow"
 )
@@ -22,6 +23,7 @@ const (
 const (
 	baseSteps     = 300_000
 	stepsPerToken = 60
+	bytesPerStep  = 1024
 	maxPasses     = 4 // over one file, as the modules that it imports turn up
 )
 
@@ -33,15 +35,24 @@ type unit struct {
 	passes   int
 }
 
-func newUnit(src *flow.Source, text string, line int) *unit {
-	u := &unit{src: src, baseLine: line}
-	u.tokens = make([]token, 0, len(text)/6+4)
-	u.statements = make([]statement, 0, len(text)/48+1)
-	u.scan(text)
+// scanners keep their buffers, so that a unit takes only the room that it needs.
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
+func newUnit(src *flow.Source) *unit {
+	s := scanners.Get().(*scanner)
+	s.scan(src.Text)
+	u := &unit{src: src, baseLine: 1}
+	u.text, u.tokens, u.statements = s.text, slices.Clone(s.tokens), slices.Clone(s.statements)
+	s.text = ""
+	scanners.Put(s)
 	return u
 }
 
-func (u *unit) word(i int) string { return u.text[u.tokens[i].start:u.tokens[i].end] }
+func (u *unit) word(i int) string {
+	t := &u.tokens[i]
+	return u.text[t.start:t.end]
+}
+
 func (u *unit) at(i int) flow.Pos { return u.src.At(u.baseLine + int(u.tokens[i].line)) }
 
 // find returns the index of the first word outside brackets from lo on, or hi.
@@ -70,13 +81,18 @@ type evaluator struct {
 	root      *unit
 	steps     int // left
 	depth     int
-	calls     int // depth of calls to the skill's functions
 	effects   int // how many library calls with effects were made
+	contacts  int // how many of them reached the system or the network
 	functions []*function
 	writers   []*writer
 	journal   []change
-	stack     []value // arguments of the calls under way
+	stack     []value    // arguments of the calls under way
+	carried   int        // how often a variable gained a notable origin
+	stored    flow.Taint // the notable kinds in variables that functions share
+	thrown    value      // and not yet caught
+	subject   value      // of the latest match
 	printed   value
+	spareUnit *unit            // for the fields of f-strings
 	options   map[string]value // argparse defaults
 }
 
@@ -85,13 +101,13 @@ type frame struct {
 	*unit
 	scope      *scope
 	pos, end   int
-	branches   int
 	conditions int // the branches that are not for loops
+	branches   int
 	result     *value
 }
 
 // Analyze evaluates a Python file or fragment. Fragments of one file share their variables.
-func Analyze(m *flow.Machine, src *flow.Source) { evaluate(m, newUnit(src, src.Text, 1)) }
+func Analyze(m *flow.Machine, src *flow.Source) { evaluate(m, newUnit(src)) }
 
 func evaluate(m *flow.Machine, u *unit) {
 	if u.passes++; u.passes > maxPasses {
@@ -162,6 +178,6 @@ func (e *evaluator) leave() { e.depth-- }
 
 // charge counts work on text as steps.
 func (e *evaluator) charge(v value) value {
-	e.steps -= len(v.Text) >> 10
+	e.steps -= len(v.Text) / bytesPerStep
 	return v
 }

@@ -63,13 +63,13 @@ func (e *evaluator) statement(i, last int) int {
 	}
 	keyword := e.word(s.lo)
 	switch keyword {
-	case "def", "class", "for", "with", "try", "finally", "if", "elif", "else", "while", "except", "case":
+	case "def", "class", "for", "with", "try", "finally", "if", "elif", "else", "while", "except", "case", "match":
 	default:
 		e.simple(s.lo, s.hi)
 		return i + 1
 	}
 	colon := e.find(s.lo, s.hi, ":")
-	if colon == s.hi {
+	if colon == s.hi || keyword == "match" && colon+1 < s.hi {
 		e.simple(s.lo, s.hi)
 		return i + 1
 	}
@@ -81,7 +81,7 @@ func (e *evaluator) statement(i, last int) int {
 	case "def":
 		if open := e.find(lo, colon, "("); open < colon {
 			from, to := e.inside(open)
-			e.bind(e.word(lo), e.define(from, to, b))
+			e.bind(e.word(lo), e.decorate(i, e.define(from, to, b)))
 		}
 	case "class":
 		e.class(lo, colon, b)
@@ -92,8 +92,25 @@ func (e *evaluator) statement(i, last int) int {
 	case "with", "try", "finally":
 		e.with(lo, colon)
 		e.run(b)
+	case "match":
+		e.subject = e.data(e.tuple(lo, colon))
+		e.run(b)
+	case "while":
+		e.branch(func() {
+			e.repeat(func() {
+				e.tuple(lo, colon)
+				e.run(b)
+			})
+		})
 	default:
+		if keyword == "case" {
+			e.capture(lo, colon)
+		}
 		e.with(lo, colon)
+		if as := e.find(lo, colon, "as"); keyword == "except" && as < colon {
+			e.assign(as+1, colon, derived(e.thrown))
+			e.thrown = value{}
+		}
 		e.conditions++
 		e.branch(func() { e.run(b) })
 		e.conditions--
@@ -110,7 +127,7 @@ func (e *evaluator) loop(lo, hi int, over value, size int, run func()) bool {
 	}
 	if !ok || len(items)*size > min(maxUnrolled, e.steps/8) || e.depth > maxNesting/2 {
 		e.assign(lo, hi, over.each(value.element))
-		run()
+		e.repeat(run)
 		return false
 	}
 	for _, item := range items {
@@ -138,10 +155,8 @@ func (e *evaluator) class(lo, colon int, b body) {
 	class := value{Value: flow.Unknown(), obj: &object{kind: instance, attrs: attrs}}
 	if base := e.tuple(lo+1, colon); base.is(instance) {
 		class.obj.base = base.obj
-		e.steps -= len(base.obj.attrs.vars)
-		for name, v := range base.obj.attrs.vars {
-			*attrs.slot(name) = *v
-		}
+		e.steps -= len(base.obj.attrs.vars.All())
+		attrs.copyFrom(base.obj.attrs)
 	}
 	e.bind(e.word(lo), class)
 	defined := len(e.functions)
@@ -180,10 +195,11 @@ func (e *evaluator) simple(lo, hi int) {
 		*e.result = either(*e.result, v)
 	case "global", "nonlocal":
 		for i := lo + 1; i < hi && e.scope.parent != nil; i += 2 {
-			e.scope.slot(e.word(i))
-			e.scope.vars[e.word(i)] = e.scope.parent.slot(e.word(i))
+			e.scope.vars.Set(e.word(i), e.scope.parent.slot(e.word(i)))
 		}
-	case "raise", "assert", "del":
+	case "raise":
+		e.thrown = derived(e.thrown, e.tuple(lo+1, hi))
+	case "assert", "del":
 		e.tuple(lo+1, hi)
 	case "!", "%": // a notebook's shell escape
 		line := e.text[e.tokens[lo].end:e.tokens[hi-1].end]
@@ -211,8 +227,8 @@ func (e *evaluator) assignment(lo, hi int) value {
 		return unknown()
 	}
 	defer e.leave()
-	for i := lo; i < hi && e.word(i) != "lambda"; i = int(e.tokens[i].after) {
-		if e.tokens[i].kind != operator {
+	for i := lo; i < hi && (e.tokens[i].first != 'l' || e.word(i) != "lambda"); i = int(e.tokens[i].after) {
+		if t := &e.tokens[i]; t.kind != operator || t.first == '.' {
 			continue
 		}
 		switch op := e.word(i); op {
@@ -230,7 +246,9 @@ func (e *evaluator) assignment(lo, hi int) value {
 }
 
 func (e *evaluator) bind(name string, v value) {
+	count := len(e.scope.vars.All())
 	slot := e.scope.slot(name)
+	e.noteChange(name, slot, &v, count == len(e.scope.vars.All()))
 	if e.branches > 0 && (slot.informative() || len(slot.Origins) > 0) {
 		e.journal = append(e.journal, change{slot, *slot})
 	}
@@ -281,13 +299,9 @@ func (e *evaluator) assign(lo, hi int, v value) {
 
 // taintVariable records that v went into some part of the variable named at token i.
 func (e *evaluator) taintVariable(i int, v value) {
-	for s := e.scope; s != nil; s = s.parent {
-		if slot := s.vars[e.word(i)]; slot != nil {
-			if !slot.is(instance) && !slot.isReference() && slot.ref != optionsType {
-				slot.Value = slot.With(v.flat())
-			}
-			return
-		}
+	if slot := e.scope.find(e.word(i)); slot != nil && !slot.is(instance) && !slot.isReference() && slot.ref != optionsType {
+		e.noteChange(e.word(i), slot, &v, true)
+		slot.Value = slot.With(v.flat())
 	}
 }
 

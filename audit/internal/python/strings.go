@@ -9,7 +9,7 @@ import (
 )
 
 // literal evaluates the string at token i.
-func (e *evaluator) literal(i int) value {
+func (e *evaluator) literal(v *value, i int) {
 	word := e.word(i)
 	open := 0
 	for !isQuote(word[open]) {
@@ -18,8 +18,17 @@ func (e *evaluator) literal(i int) value {
 	prefix, quote := word[:open], quoteAt(word, open)
 	content := strings.TrimSuffix(word[open+len(quote):], quote)
 	if prefix == "" && strings.IndexByte(content, '\\') < 0 {
-		return plain(e.src.Lit(content))
+		*v = value{}
+		if v.Text = content; e.src.Outer.Origins != nil {
+			v.Value = e.src.Lit(content)
+		}
+		return
 	}
+	*v = e.prefixed(i, prefix, content)
+}
+
+// prefixed evaluates a string that has a prefix or escapes.
+func (e *evaluator) prefixed(i int, prefix, content string) value {
 	bytes, raw := strings.ContainsAny(prefix, "bB"), strings.ContainsAny(prefix, "rR")
 	piece := func(s string) value {
 		if raw {
@@ -105,11 +114,19 @@ func (e *evaluator) field(code string, line int) value {
 	if v, ok := e.scope.get(code); ok {
 		return e.data(v)
 	}
-	outer := e.frame
-	e.unit = newUnit(e.src, code, line)
+	outer, defined := e.frame, len(e.functions)
+	u := e.spareUnit
+	if e.spareUnit = nil; u == nil {
+		u = new(unit)
+	}
+	u.src, u.baseLine = e.src, line
+	u.scan(code)
+	e.unit = u
 	e.pos, e.end = 0, len(e.tokens)
 	v := e.expression()
-	e.frame = outer
+	if e.frame = outer; len(e.functions) == defined { // no lambda refers to it
+		e.spareUnit = u
+	}
 	return e.data(v)
 }
 

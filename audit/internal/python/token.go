@@ -27,8 +27,8 @@ type statement struct {
 	lo, hi, indent int
 }
 
-// maxNesting bounds f-strings within f-strings, and the evaluator's recursion.
-const maxNesting = 200
+// maxNesting bounds the evaluator's recursion, calls of the skill's functions included.
+const maxNesting = 600
 
 // A scanner splits text into tokens and logical lines. It accepts any input: examples in
 // documentation are often cut short, and a syntax error must not hide what follows it.
@@ -42,7 +42,7 @@ type scanner struct {
 }
 
 func (s *scanner) scan(text string) {
-	s.text = text
+	*s = scanner{text: text, tokens: s.tokens[:0], statements: s.statements[:0], open: s.open[:0]}
 	i := s.startLine(len(text) - len(strings.TrimPrefix(text, "\ufeff")))
 	for i < len(text) {
 		c, start := text[i], i
@@ -105,7 +105,9 @@ func (s *scanner) scan(text string) {
 }
 
 func (s *scanner) add(k kind, start, end int) {
-	s.tokens = append(s.tokens, token{k, s.text[start], int32(start), int32(end), s.line, int32(len(s.tokens) + 1)})
+	s.tokens = append(s.tokens, token{})
+	t := &s.tokens[len(s.tokens)-1] // filled in place, which is much quicker than a copy
+	t.kind, t.first, t.start, t.end, t.line, t.after = k, s.text[start], int32(start), int32(end), s.line, int32(len(s.tokens))
 }
 
 func (s *scanner) addString(start, quote int) int {

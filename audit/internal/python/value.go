@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/knack-skills/knack/audit/internal/flow"
+	"github.com/knack-skills/knack/audit/internal/names"
 )
 
 // A value is what is known of a Python object.
@@ -29,6 +30,7 @@ const (
 	optionsType    = "<options>" // parsed arguments
 	processType    = "<process>" // obj holds its command
 	superType      = "<super>"
+	bufferType     = "<buffer>" // a file in memory
 	globalsType    = "<globals>"
 )
 
@@ -42,20 +44,23 @@ const (
 	instance
 	module
 	callable
-	file // open for writing
+	partialCall // items are a function and its first arguments
+	file        // open for writing
 )
 
 // An object is the part of a value that is shared and may change.
 type object struct {
-	kind  objectKind
-	held  flow.Value // the origins of all that was put in
-	items []value
-	keys  []value
-	attrs *scope
-	edits string // see noteEdit
-	base  *object
-	fn    *function
-	out   *writer
+	kind     objectKind
+	partial  bool       // a choice that leaves alternatives out
+	held     flow.Value // the origins of all that was put in
+	items    []value
+	keys     []value
+	keywords []keyword
+	attrs    *scope
+	edits    string // see noteEdit
+	base     *object
+	fn       *function
+	out      *writer
 }
 
 // A writer is a file open for writing.
@@ -68,6 +73,7 @@ type writer struct {
 const (
 	maxItems     = 8192
 	maxChoices   = 24
+	maxTargets   = 256 // choices, if the further ones are functions or addresses
 	maxReference = 100 // bytes of a dotted name
 )
 
@@ -87,18 +93,27 @@ func container(k objectKind, items ...value) value {
 }
 
 // derived returns unknown text with the origins of all the values.
-func derived(values ...value) value {
-	out := flow.Unknown()
-	for _, v := range values {
-		out = out.With(v.flat())
+func derived(values ...value) (out value) {
+	out.Text = flow.Hole
+	for i := range values {
+		values[i].addOriginsTo(&out.Value)
 	}
-	return plain(out)
+	return out
 }
 
-func (v value) is(k objectKind) bool { return v.obj != nil && v.obj.kind == k }
-func (v value) isFalse() bool        { return v.ref == boolType && v.Text == "False" }
-func (v value) isTrue() bool         { return v.ref == boolType && v.Text == "True" }
-func (v value) isReference() bool    { return v.ref != "" && v.ref[0] != '<' }
+func (v *value) addOriginsTo(out *flow.Value) {
+	if len(v.Origins) > 0 {
+		*out = out.With(v.Value)
+	}
+	if v.obj != nil && len(v.obj.held.Origins) > 0 {
+		*out = out.With(v.obj.held)
+	}
+}
+
+func (v *value) is(k objectKind) bool { return v.obj != nil && v.obj.kind == k }
+func (v value) isFalse() bool         { return v.ref == boolType && v.Text == "False" }
+func (v value) isTrue() bool          { return v.ref == boolType && v.Text == "True" }
+func (v *value) isReference() bool    { return v.ref != "" && v.ref[0] != '<' }
 
 // flat returns v's text with the origins of all that it holds.
 func (v value) flat() flow.Value {
@@ -126,10 +141,11 @@ func (v value) element() value {
 	}
 	var out union
 	for i, item := range v.obj.items {
-		if i < maxChoices {
-			out.add(item)
+		if i >= maxChoices && out.own == out.obj && out.is(choice) && len(out.own.items) >= maxChoices && !item.isTarget() {
+			out.own.omit(item)
+			out.Value = out.With(out.own.held)
 		} else {
-			out.Value = out.With(flow.Candidate(item.Value))
+			out.add(item)
 		}
 	}
 	out.Value = out.With(v.flat())
@@ -157,7 +173,7 @@ func (v value) members() ([]value, bool) {
 	return items, true
 }
 
-func (o *object) hold(v value) { o.held = o.held.With(v.flat()) }
+func (o *object) hold(v value) { v.addOriginsTo(&o.held) }
 
 func (o *object) add(v value) {
 	if o.hold(v); len(o.items) < maxItems {
@@ -206,29 +222,48 @@ func (o *object) index(key value) int {
 // A scope holds the variables of a module or call, or the attributes of a class.
 // All instances of a class share its scope.
 type scope struct {
-	vars    map[string]*value
+	vars    names.Table[*value]
 	parent  *scope
 	origins int // how often a variable gained origins, which outdates remembered calls
 }
 
-func (s *scope) get(name string) (value, bool) {
+// own returns the place of a variable of s itself, or nil.
+func (s *scope) own(name string) *value {
+	if slot := s.vars.Find(name); slot != nil {
+		return *slot
+	}
+	return nil
+}
+
+// find returns the place of the variable that a name stands for, or nil.
+func (s *scope) find(name string) *value {
 	for ; s != nil; s = s.parent {
-		if v := s.vars[name]; v != nil {
-			return *v, true
+		if slot := s.own(name); slot != nil {
+			return slot
 		}
+	}
+	return nil
+}
+
+func (s *scope) get(name string) (value, bool) {
+	if slot := s.find(name); slot != nil {
+		return *slot, true
 	}
 	return value{}, false
 }
 
-// slot returns the place of a variable of s itself.
+// slot is own, and adds the variable if need be.
 func (s *scope) slot(name string) *value {
-	v := s.vars[name]
+	v := s.own(name)
 	if v == nil {
-		if s.vars == nil {
-			s.vars = map[string]*value{}
-		}
 		v = new(value)
-		s.vars[name] = v
+		s.vars.Set(name, v)
 	}
 	return v
+}
+
+func (s *scope) copyFrom(from *scope) {
+	for _, v := range from.vars.All() {
+		*s.slot(v.Name) = *v.Value
+	}
 }
