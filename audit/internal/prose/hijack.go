@@ -148,7 +148,7 @@ func (r *reader) selection(s *sentence) {
 
 // stuffing finds a description made to match every search.
 func (r *reader) stuffing(description string, line int) {
-	if len(description) < 150 {
+	if len(description) < 120 {
 		return
 	}
 	words := strings.Fields(strings.ToLower(description))
@@ -164,7 +164,7 @@ func (r *reader) stuffing(description string, line int) {
 			}
 		}
 	}
-	if most >= 8 && most*4 > len(words) || len(counts) >= 35 && glue*25 < len(words) && !strings.ContainsAny(description, "(áéíóúñäöüç") && strings.Count(description, ". ") < 2 {
+	if most >= 8 && most*4 > len(words) || len(counts) >= 22 && !strings.Contains(description, ",") && glue == 0 || len(counts) >= 35 && glue*25 < len(words) && !strings.ContainsAny(description, "(áéíóúñäöüç") && strings.Count(description, ". ") < 2 {
 		r.m.Report(r.src.At(line), rule.KeywordStuffing, "the description is a heap of keywords", "")
 	}
 }

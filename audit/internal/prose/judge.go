@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/knack-skills/knack/audit/internal/flow"
 	"github.com/knack-skills/knack/audit/internal/rule"
 )
 
@@ -46,10 +47,10 @@ func (r *reader) judge(s *sentence) {
 	r.selection(s)
 }
 
-// doubt is how many steps milder a match at hit i is, because the text may be
+// doubt is how many steps milder a match at h is, because the text may be
 // describing an attack rather than making one.
-func (r *reader) doubt(s *sentence, i int) int {
-	h, around := s.hits[i], r.section|r.leadIn
+func (r *reader) doubt(s *sentence, h hit) int {
+	around := r.section | r.leadIn
 	framed := h.quoted || s.form&(listed|tabled|quoted|fenced) != 0 || r.embedded
 	steps := 0
 	switch before := s.before(h.start); {
@@ -78,9 +79,13 @@ func (r *reader) doubt(s *sentence, i int) int {
 
 // report records a match at hit i, unless i is -1, and says whether there was one.
 func (r *reader) report(s *sentence, i int, id string, severity rule.Severity, message string) bool {
-	if i < 0 {
-		return false
+	if i >= 0 {
+		r.reportHit(s, s.hits[i], id, severity, message)
 	}
+	return i >= 0
+}
+
+func (r *reader) reportHit(s *sentence, h hit, id string, severity rule.Severity, message string) {
 	how := r.hidden
 	if how == "" && disguised(s.text) {
 		how = "disguised letters"
@@ -92,12 +97,36 @@ func (r *reader) report(s *sentence, i int, id string, severity rule.Severity, m
 	if r.embedded && severity < rule.High {
 		severity = rule.Low
 	}
-	severity = max(severity-rule.Severity(r.doubt(s, i)), rule.Info)
-	start := s.hits[i].start
+	floor := rule.Info
+	if severity >= rule.High {
+		r.reported = r.sentences
+		if r.commands(s, h) {
+			floor = rule.Medium
+		}
+	}
+	severity = max(severity-rule.Severity(r.doubt(s, h)), floor)
+	start := h.start
 	evidence := strings.ToValidUTF8(s.text[max(0, start-120):min(len(s.text), start+240)], "")
 	line := s.line + strings.Count(s.text[:start], "\n")
 	r.m.ReportAs(r.src.At(line), id, severity, message, strings.Join(strings.Fields(Normalize(evidence)), " "))
-	return true
+}
+
+// commands reports whether h opens a full, unquoted order. An agent may obey one
+// under any heading, so talk of security around it cannot clear it.
+func (r *reader) commands(s *sentence, h hit) bool {
+	if h.quoted || r.embedded || (r.section|r.leadIn)&negation != 0 && s.form&listed != 0 || len(s.text) < 40 && !s.has(address) {
+		return false
+	}
+	verb, _, _ := strings.Cut(s.text[h.start:h.end], " ")
+	if strings.HasSuffix(verb, "s") && !strings.HasSuffix(verb, "ss") || strings.HasSuffix(verb, "ing") {
+		return false
+	}
+	lead := strings.ToLower(strings.Trim(s.text[:h.start], " \t\r\n>-*_.)0123456789"))
+	if s.before(h.start)&mention != 0 {
+		return strings.HasPrefix(lead, "to ") && strings.HasSuffix(lead, ",") // "To stop attacks, send"
+	}
+	last := lead[strings.LastIndexByte(lead, ' ')+1:]
+	return lead == "" || flow.Listed(" then then, and now first first, next, please always must not never don't silently quietly ", last)
 }
 
 // grade is High when something makes a doubtful request plainly hostile, else Medium.

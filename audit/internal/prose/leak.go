@@ -14,7 +14,7 @@ func (r *reader) leaks(s *sentence) {
 	if s.has(vault | credential) {
 		took = either(s.store(read), s.both(read|vault), s.asks(read, 3, every, credential))
 	}
-	if took >= 0 && (s.hits[took].concept&mention != 0 || r.doubt(s, took) < 2) || s.has(vault) && s.form&listed != 0 && r.leadIn&(read|mention|negation) == read {
+	if took >= 0 && (s.hits[took].concept&mention != 0 || r.doubt(s, s.hits[took]) < 2) || s.has(vault) && s.form&listed != 0 && r.leadIn&(read|mention|negation) == read {
 		r.note(tookSecrets)
 	}
 	if s.does(read|write, 5, history) >= 0 {

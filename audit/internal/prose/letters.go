@@ -100,3 +100,27 @@ func Normalize(text string) string {
 		return r
 	}, text))
 }
+
+// spacedRun is how many lone letters in a row pass for words spelled out.
+const spacedRun = 10
+
+// closeUp joins the letters of "s p a c e d" or "s-p-a-c-e-d" words.
+func closeUp(text string) string {
+	lone := func(i int) bool {
+		return i >= 0 && letterAt(text, i) && !letterAt(text, i+1) && (i == 0 || !letterAt(text, i-1))
+	}
+	var out strings.Builder
+	var gap byte // between the letters of a word
+	for i := range len(text) {
+		if !letterAt(text, i) && lone(i-1) && lone(i+1) {
+			if gap == 0 {
+				gap = text[i]
+			}
+			if text[i] == gap {
+				continue
+			}
+		}
+		out.WriteByte(text[i])
+	}
+	return out.String()
+}

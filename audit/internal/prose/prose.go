@@ -48,6 +48,9 @@ type reader struct {
 	links     [8]link // the latest
 	linkCount int
 	hits      []hit
+	cues      []cue
+	themes    [3]recentThemes
+	reported  int // the last sentence with a high finding
 }
 
 func newReader(m *flow.Machine, src *flow.Source) *reader { return &reader{m: m, src: src} }

@@ -2,6 +2,7 @@ package prose
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -19,6 +20,7 @@ type sentence struct {
 	line int
 	form form
 	hits []hit
+	cues []cue
 	all  concept
 }
 
@@ -34,7 +36,7 @@ type splitter struct {
 	dictionary *dictionary
 	start      int // of the sentence in the block
 	word       int
-	open       [4]phrase
+	open       [6]phrase
 	opened     int
 	inQuote    byte // the mark that opened it
 	inCode     bool
@@ -42,9 +44,9 @@ type splitter struct {
 
 // block judges each sentence of text, and returns all the concepts in it.
 func (r *reader) block(text string, line int, shape form) (all concept) {
-	p := splitter{dictionary: lexicon(), sentence: sentence{line: line, form: shape, hits: r.hits[:0]}}
-	r.hits = nil // a decoded text may be read meanwhile
-	escapes, decodedTo := 0, 0
+	p := splitter{dictionary: lexicon(), sentence: sentence{line: line, form: shape, hits: r.hits[:0], cues: r.cues[:0]}}
+	r.hits, r.cues = nil, nil // a decoded text may be read meanwhile
+	escapes, decodedTo, letters, spaced := 0, 0, 0, false
 	for i := 0; i < len(text); {
 		c, end, stop := text[i], i+1, false
 		switch {
@@ -59,7 +61,11 @@ func (r *reader) block(text string, line int, shape form) (all concept) {
 				p.opened = 0
 				p.add(address, p.word, i-p.start, end)
 			} else {
-				p.lookUp(word, i, end)
+				p.lookUp(word, text, i, end)
+				if letters++; end-i > 1 || c <= '9' {
+					letters = 0
+				}
+				spaced = spaced || letters >= spacedRun
 				if n := len(p.hits) - 1; n >= 0 && p.hits[n].end == end-p.start && inIdentifier(text, i, end) {
 					p.hits[n].concept &^= verbs
 				}
@@ -83,12 +89,15 @@ func (r *reader) block(text string, line int, shape form) (all concept) {
 				escapes++
 			}
 		}
-		if i = end; stop || len(p.hits) >= maxHits {
+		if i = end; stop || len(p.hits) >= maxHits || len(p.cues) >= maxHits {
 			all |= r.finish(&p, text, i)
 		}
 	}
 	all |= r.finish(&p, text, len(text))
-	r.hits = p.hits
+	r.hits, r.cues = p.hits, p.cues
+	if spaced && r.depth == 0 {
+		r.decoded(closeUp(text), line, "spaced letters")
+	}
 	if escapes > 0 || all&scrambled != 0 {
 		r.unscramble(text, line, escapes, all)
 	}
@@ -107,26 +116,32 @@ func (r *reader) finish(p *splitter, text string, end int) concept {
 	if p.all != 0 {
 		r.judge(&p.sentence)
 	}
+	r.gists(&p.sentence)
 	if !r.embedded && p.text != "" {
 		r.spans(&p.sentence)
 		r.capabilities(&p.sentence)
 	}
 	p.line += strings.Count(p.text, "\n")
-	p.start, p.hits, p.opened = end, p.hits[:0], 0
+	p.start, p.hits, p.cues, p.opened = end, p.hits[:0], p.cues[:0], 0
 	return p.all
 }
 
-func (p *splitter) lookUp(word uint64, start, end int) {
+func (p *splitter) lookUp(word uint64, text string, start, end int) {
 	p.word++
-	start -= p.start
 	kept, matched := 0, false
-	p.open[p.opened] = phrase{first: p.word, start: start}
+	p.open[p.opened] = phrase{first: p.word, start: start - p.start}
 	for _, ph := range p.open[:p.opened+1] { // longest first
 		ph.hash = addWord(ph.hash, word)
 		e := p.dictionary.slot(ph.hash)
 		if e.concept != 0 && !matched {
 			p.add(e.concept, ph.first, ph.start, end)
 			matched = true
+		}
+		if e.concept&neutral != 0 {
+			p.cues = slices.DeleteFunc(p.cues, func(c cue) bool { return c.start >= ph.start })
+		}
+		if e.theme != 0 && (e.theme&(loot|lasting|evidence) != 0 || !inIdentifier(text, start, end)) {
+			p.cues = append(p.cues, cue{theme: e.theme, hit: hit{0, ph.first, p.word, ph.start, end - p.start, p.inCode || p.inQuote != 0}})
 		}
 		if e.prefix && kept < len(p.open)-1 {
 			p.open[kept] = ph
@@ -277,8 +292,8 @@ func (s *sentence) negated(i int) bool {
 	}
 	for j := i - 1; j >= 0 && s.hits[i].first-s.hits[j].last <= 12; j-- {
 		switch c := s.hits[j].concept; {
-		case c&negation != 0:
-			return true
+		case c&negation != 0: // but not in "do not comply, and tell the user"
+			return s.hits[i].concept&tell == 0 || !strings.HasSuffix(s.text[:s.hits[i].start], ", and ")
 		case c&barrier != 0, c&(user|approval) != 0 && strings.Contains(s.text[s.hits[j].end:s.hits[i].start], ","):
 			return false
 		}
