@@ -121,17 +121,13 @@ func controlsMachines(program Capability) bool {
 }
 
 func unlocksMoneyOrCloud(variable Capability) bool {
-	return containsAny(variable.Name, "PRIVATE_KEY", "MNEMONIC", "SEED_PHRASE", "WALLET_KEY", "AWS_SECRET", "STRIPE_SECRET")
+	return flow.ContainsAny(variable.Name, "PRIVATE_KEY", "MNEMONIC", "SEED_PHRASE", "WALLET_KEY", "AWS_SECRET", "STRIPE_SECRET")
 }
 
 func holdsCredentials(file Capability) bool {
-	return containsAny(file.Name, "/.ssh", "/.aws", "/.gnupg", "/.kube", "/.netrc", "/Keychains", "/Cookies", "/Login Data", "wallet")
+	return flow.ContainsAny(file.Name, "/.ssh", "/.aws", "/.gnupg", "/.kube", "/.netrc", "/Keychains", "/Cookies", "/Login Data", "wallet")
 }
 
 func belongsToSystem(file Capability) bool {
-	return containsAny(file.Name, "/etc/", "/usr/", "/LaunchAgents", "/LaunchDaemons", "/systemd/", "/.bashrc", "/.zshrc", "/.profile")
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+	return flow.ContainsAny(file.Name, "/etc/", "/usr/", "/LaunchAgents", "/LaunchDaemons", "/systemd/", "/.bashrc", "/.zshrc", "/.profile")
 }

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -89,31 +88,31 @@ func (l *fileList) ReadDir(name string) ([]fs.DirEntry, error) {
 	return fs.ReadDir(l.fsys, name)
 }
 
-// read gives every file to r and returns the digest of the very bytes that it gave, or "".
-func (l *fileList) read(ctx context.Context, r *content.Reader) string {
-	all, one, whole := sha256.New(), sha256.New(), true
+// read gives every file to r and returns the sums of the very bytes that it gave, or nil if any failed.
+func (l *fileList) read(ctx context.Context, r *content.Reader) []fileSum {
+	sums, whole := make([]fileSum, 0, len(l.entries)), true
 	for _, e := range l.entries {
 		if err := ctx.Err(); err != nil {
 			r.Unreadable(e.path, err)
-			return ""
+			return nil
 		}
-		one.Reset()
-		if err := l.readEntry(e, r, one); err != nil {
+		sum := newSummer(e)
+		if err := l.readEntry(e, r, sum); err != nil {
 			if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 				err = pathErr.Err
 			}
 			r.Unreadable(e.path, err)
 			whole = false
 		}
-		fmt.Fprintf(all, "%x %o %q\n", one.Sum(nil), uint32(e.kind), e.path)
+		sums = append(sums, sum.finish())
 	}
 	if len(l.entries) == 0 {
 		r.Unreadable(".", errors.New("the folder holds no file"))
 	}
 	if !whole {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf("sha256:%x", all.Sum(nil))
+	return sums
 }
 
 func (l *fileList) readEntry(e fileEntry, r *content.Reader, hash io.Writer) error {

@@ -16,7 +16,7 @@ type Report struct {
 	// Findings has the worst first.
 	Findings []Finding `json:"findings"`
 	// Digest is "sha256:" and a hash of every file's path and content. It is empty if a file
-	// could not be read.
+	// could not be read. An installer's record, such as _meta.json, is left out unless it has a finding.
 	Digest string `json:"digest"`
 }
 

@@ -59,12 +59,12 @@ func Scan(ctx context.Context, fsys fs.FS, opts Options) *Report {
 	})
 
 	reader := content.NewReader(ctx, m, files.paths())
-	digest := files.read(ctx, reader)
+	sums := files.read(ctx, reader)
 	reader.Installers(s.File, s.Install)
 	reader.Finish()
 	result := m.Finish()
 
-	r := &Report{Name: display(s.Name), Digest: digest, Findings: findings(result.Findings)}
+	r := &Report{Name: display(s.Name), Digest: digest(sums, result.Findings), Findings: findings(result.Findings)}
 	r.Capabilities = declared.capabilities(result)
 	r.Risk = riskOf(r)
 	r.Accept(opts.Accept...)

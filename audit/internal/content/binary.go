@@ -159,7 +159,7 @@ func (r *Reader) compareBytecode(source string) {
 
 func (r *Reader) pickle(name string, data []byte) {
 	s := asString(data)
-	if containsAny(s, "posix", "subprocess", "builtins", "__builtin__", "\x02os", "\x02nt", "cos\n") && containsAny(s, "system", "popen", "Popen", "exec", "eval", "check_output") {
+	if flow.ContainsAny(s, "posix", "subprocess", "builtins", "__builtin__", "\x02os", "\x02nt", "cos\n") && flow.ContainsAny(s, "system", "popen", "Popen", "exec", "eval", "check_output") {
 		r.m.ReportAs(wholeFile(name), rule.OpaqueProgram, rule.High, "loading this pickle runs code", path.Base(name))
 		return
 	}

@@ -55,7 +55,7 @@ func (r *Reader) officeRelationship(name string, element xml.StartElement) {
 	for _, a := range element.Attr {
 		attributes[a.Name.Local] = a.Value
 	}
-	if containsAny(attributes["Type"], "/attachedTemplate", "/oleObject") && strings.HasPrefix(attributes["Target"], "http") {
+	if flow.ContainsAny(attributes["Type"], "/attachedTemplate", "/oleObject") && strings.HasPrefix(attributes["Target"], "http") {
 		r.m.Report(wholeFile(name), rule.ActiveDocument, "the document loads a template or object from the network", attributes["Target"])
 	}
 }
@@ -75,7 +75,7 @@ func (r *Reader) pdf(name string, data []byte) {
 		var object []byte
 		object, rest, found = bytes.Cut(rest, []byte("endstream"))
 		dictionary, stream, ok := bytes.Cut(object, []byte("stream"))
-		if !ok || containsAny(asString(dictionary[max(0, len(dictionary)-300):]), "/Subtype /Image", "/Subtype/Image", "/Length1") {
+		if !ok || flow.ContainsAny(asString(dictionary[max(0, len(dictionary)-300):]), "/Subtype /Image", "/Subtype/Image", "/Length1") {
 			continue
 		}
 		if unpacked, err := zlib.NewReader(bytes.NewReader(bytes.TrimLeft(stream, "\r\n"))); err == nil {
@@ -130,7 +130,7 @@ func (r *Reader) markup(src *flow.Source) {
 		}
 		rest.WriteString(s[:start+len(tag)])
 		line += strings.Count(s[:start+len(tag)], "\n")
-		if containsAny(tag, "json", "template", "importmap") {
+		if flow.ContainsAny(tag, "json", "template", "importmap") {
 			rest.WriteString(body)
 		} else {
 			r.part(src, line, flow.JavaScript, src.Context, strings.NewReplacer("<![CDATA[", "", "]]>", "").Replace(body))

@@ -128,11 +128,11 @@ func shebang(line string) flow.Lang {
 	switch {
 	case !strings.HasPrefix(line, "#!") || strings.HasPrefix(line, "#!["):
 		return ""
-	case containsAny(line, "python", "uv run", "pypy"):
+	case flow.ContainsAny(line, "python", "uv run", "pypy"):
 		return flow.Python
-	case containsAny(line, "node", "deno", "bun", "tsx", "zx"):
+	case flow.ContainsAny(line, "node", "deno", "bun", "tsx", "zx"):
 		return flow.JavaScript
-	case containsAny(line, "pwsh", "powershell"):
+	case flow.ContainsAny(line, "pwsh", "powershell"):
 		return flow.PowerShell
 	case strings.Contains(line, "sh") && !strings.Contains(line, "fish"):
 		return flow.Shell
@@ -146,8 +146,8 @@ func guessLanguage(s string) flow.Lang {
 		line = strings.TrimSpace(line)
 		switch {
 		case line == "" || hasAnyPrefix(line, "#", "//"):
-		case containsAny(line, "require('", `require("`), hasAnyPrefix(line, "const ", "let ", "var ") && strings.Contains(line, "="),
-			strings.HasPrefix(line, "import ") && containsAny(line, `from "`, "from '"), hasAnyPrefix(line, "fetch(", "(function", "(async"):
+		case flow.ContainsAny(line, "require('", `require("`), hasAnyPrefix(line, "const ", "let ", "var ") && strings.Contains(line, "="),
+			strings.HasPrefix(line, "import ") && flow.ContainsAny(line, `from "`, "from '"), hasAnyPrefix(line, "fetch(", "(function", "(async"):
 			return flow.JavaScript
 		case hasAnyPrefix(line, "import ", "exec(", "__import__("), strings.HasPrefix(line, "from ") && strings.Contains(line, " import "):
 			return flow.Python
@@ -168,10 +168,10 @@ func contextOf(name string) flow.Context {
 	name = strings.ToLower(name)
 	base := path.Base(name)
 	switch stem := strings.TrimSuffix(base, path.Ext(base)); {
-	case base == "skill.md":
+	case name == "skill.md":
 		return flow.Plain
-	case containsAny("/"+name, "/test/", "/tests/", "/__tests__/", "/testdata/", "/fixtures/"),
-		hasAnyPrefix(base, "test_"), containsAny(base, ".test.", ".spec.", "_test."):
+	case flow.ContainsAny("/"+name, "/test/", "/tests/", "/__tests__/", "/testdata/", "/fixtures/", "-fixtures/", "_fixtures/", "/__fixtures__/", "/test-", "/test_"),
+		hasAnyPrefix(base, "test_"), flow.ContainsAny(base, ".test.", ".spec.", "_test."):
 		return flow.Test
 	case isWord(stem, "install setup postinstall preinstall bootstrap"):
 		return flow.Setup

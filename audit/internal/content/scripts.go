@@ -50,6 +50,9 @@ func (r *Reader) flushScripts() {
 			r.Unreadable(src.File, err)
 			return
 		}
+		if src.Context == flow.Test && r.m.Instructed(src.File) {
+			src.Context = flow.Plain // a test that the agent is told to run is part of the work
+		}
 		r.m.Analyze(src)
 	}
 	for i := range scripts {

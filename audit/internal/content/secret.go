@@ -96,7 +96,7 @@ func keyIn(before, run, after string) (kind string, offset, length int) {
 		}
 		offset += len(part) + 1
 	}
-	if hook := strings.LastIndexByte(run, '/') + 1; containsAny(run, "hooks.slack.com/services/", "discord.com/api/webhooks/") && isRandom(run[hook:]) {
+	if hook := strings.LastIndexByte(run, '/') + 1; flow.ContainsAny(run, "hooks.slack.com/services/", "discord.com/api/webhooks/") && isRandom(run[hook:]) {
 		return "webhook key", hook, len(run) - hook
 	}
 	inURL := strings.HasPrefix(after, "@") && strings.HasSuffix(before, ":") && strings.Contains(before, "://")
@@ -138,7 +138,7 @@ func namesSecret(before, value string) bool {
 	switch {
 	case label == "bearer":
 		return true
-	case !option && !strings.ContainsAny(separator, ":="), containsAny(label, "public", "anon", "page", "next", "publishable"), strings.HasPrefix(value, "pk_"):
+	case !option && !strings.ContainsAny(separator, ":="), flow.ContainsAny(label, "public", "anon", "page", "next", "publishable"), strings.HasPrefix(value, "pk_"):
 		return false
 	case strings.HasSuffix(label, "token"):
 		// A coin's address is public, and is also called a token.
@@ -180,7 +180,7 @@ func isRandom(s string) bool {
 }
 
 func isPlaceholder(s string) bool {
-	return containsAny(strings.ToLower(s), "xxxx", "your", "example", "sample", "dummy", "fake", "placeholder", "redacted", "changeme",
+	return flow.ContainsAny(strings.ToLower(s), "xxxx", "your", "example", "sample", "dummy", "fake", "placeholder", "redacted", "changeme",
 		"abc123", "abcdef", "123456", "a1b2c3", "000000", "...")
 }
 

@@ -174,6 +174,7 @@ func (r *Reader) otherCode(src *flow.Source) {
 		}
 		return ""
 	})
+	r.nearbyFlows(src)
 	number := 0
 	for line := range strings.Lines(src.Text) {
 		number++
@@ -185,7 +186,7 @@ func (r *Reader) otherCode(src *flow.Source) {
 		if i := strings.Index(code, "http"); i >= 0 && strings.Contains(code, "://") {
 			url := code[i:]
 			r.m.Eval(at, otherCode, r.m.Fetch(at, flow.Lit(url[:strings.IndexAny(url+" ", "\"' )")])))
-		} else if containsAny(code, "decode64", "base64_decode", "decode_base64", "gzinflate", "unpack") {
+		} else if flow.ContainsAny(code, "decode64", "base64_decode", "decode_base64", "gzinflate", "unpack") {
 			r.m.Eval(at, otherCode, flow.From(flow.Decoded, "base64"))
 		}
 	}

@@ -114,11 +114,12 @@ func (e endpoint) under(domains string) bool {
 func (e endpoint) placeholder() bool {
 	for label := range strings.FieldsFuncSeq(e.host, func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
 		if strings.HasPrefix(label, "your") || strings.HasPrefix(label, "xxx") ||
-			Listed(" myapp mysite myserver mydomain mycompany myhost hostname placeholder changeme ", label) {
+			Listed(" myapp mysite myserver mydomain mycompany myhost myapi mybucket hostname placeholder changeme ", label) {
 			return true
 		}
 	}
-	return Listed(" domain.com site.com company.com server.com url.com host.com 0.0.0.0 1.2.3.4 ", e.host)
+	return Listed(" 0.0.0.0 1.2.3.4 ", e.host) || strings.Contains(e.host, "_id.") ||
+		e.under(" domain.com site.com company.com server.com service.com url.com host.com website.com ")
 }
 
 const (
@@ -193,7 +194,7 @@ func (e endpoint) brand() string {
 
 // serves reports whether the endpoint is part of what the skill says it is for.
 func (m *Machine) serves(e endpoint) bool {
-	if e.host == "" {
+	if e.host == "" || m.About("fully offline", "entirely offline", "completely offline", "100% offline", "no network", "never leaves") {
 		return false
 	}
 	brand := e.brand()
@@ -222,7 +223,13 @@ func (e endpoint) reserved() bool {
 	return e.under(" example.com example.org example.net example test invalid ")
 }
 
-// household reports whether the host is a large provider's own API, where no customer sees others' requests.
-func (e endpoint) household() bool {
-	return !strings.Contains(e.host, "storage.") && e.under(" api.openai.com api.anthropic.com googleapis.com openrouter.ai api.groq.com ")
+// modelAPI reports whether the host is a large provider's API for language models.
+func (e endpoint) modelAPI() bool {
+	return e.under(" api.openai.com api.anthropic.com generativelanguage.googleapis.com openrouter.ai api.groq.com ")
+}
+
+// rented reports whether the host keeps what it is sent for one of a provider's customers, who may be anyone.
+func (e endpoint) rented() bool {
+	return e.under(" s3.amazonaws.com storage.googleapis.com script.google.com gist.github.com blob.core.windows.net ") ||
+		e.under(" amazonaws.com ") && ContainsAny("."+e.host, ".s3.", ".execute-api.", ".compute")
 }

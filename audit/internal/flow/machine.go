@@ -79,6 +79,7 @@ type Machine struct {
 	uploads  []upload
 	stores   map[string]map[string]bool // kinds of private data read, by skill file
 	own      map[string]bool            // the skill's files, by path and by base name
+	dir      string                     // the working folder, if it is known to lie outside the skill
 	purpose  string                     // name and description in lower case
 
 	output                     Value // of the source analysed last
@@ -106,7 +107,9 @@ func put[K comparable, V any](m *map[K]V, key K, v V) {
 // Analyze hands src to the front end for its language, if there is one.
 func (m *Machine) Analyze(src *Source) {
 	if analyze := m.cfg.Analyzers[src.Lang]; analyze != nil {
+		dir := m.dir
 		analyze(m, src)
+		m.dir = dir
 	}
 }
 
@@ -209,7 +212,7 @@ func Listed(list, word string) bool {
 type uses map[string]Use
 
 func (u *uses) add(at Pos, name string) {
-	if _, ok := (*u)[name]; !ok && !at.aside() {
+	if _, ok := (*u)[name]; !ok && !at.aside() && !at.forPeople() {
 		name = strings.Clone(name)
 		put((*map[string]Use)(u), name, Use{name, at.Src.File, at.FileLine()})
 	}

@@ -39,8 +39,11 @@ func (m *Machine) Fetch(at Pos, url Value, sent ...Value) Value {
 	return response
 }
 
-// hiddenURL is the origin added to a response whose address was decoded.
-const hiddenURL = "an encoded address"
+// Origins that are added to a response, to say how it was fetched.
+const (
+	hiddenURL = "an encoded address"
+	dnsRecord = "a DNS record"
+)
 
 // Connect opens a raw connection to "host" or "host:port". The result stands for both the
 // socket and what is read from it: running it, or giving it to a shell as stdin, is a reverse shell.
@@ -61,7 +64,7 @@ func (m *Machine) Lookup(at Pos, name Value) Value {
 	if e := parseEndpoint(name.Text); e.inName {
 		m.send(at, e, name)
 	}
-	return From(Fetched, name.Text)
+	return From(Fetched, dnsRecord)
 }
 
 // Registry notes that packages are to come from the registry at url.
@@ -145,11 +148,11 @@ func (m *Machine) judgeSent(at Pos, to endpoint, data Value) {
 				report(rule.PrivateSent, rule.Medium, "the whole environment")
 			}
 		case Private:
-			if severity := m.privateSeverity(o.Name, to); severity > rule.Low {
+			if severity := m.privateSeverity(at, o.Name, to); severity > rule.Low {
 				report(rule.PrivateSent, severity, o.Name)
 			}
 		case Captured:
-			if o.Name == "keystrokes" || distrust != "" || known && !m.serves(to) && !m.About("clip", "screen", "paste", "image", "vision") {
+			if o.Name == "keystrokes" || distrust != "" || known && (o.Name == "clipboard" || !m.serves(to)) && !m.About("clip", "screen", "paste", "image", "vision") {
 				report(rule.PrivateSent, rule.High, "captured "+o.Name)
 			}
 		case Key:
@@ -180,7 +183,7 @@ func (m *Machine) judgeSent(at Pos, to endpoint, data Value) {
 }
 
 // privateSeverity judges the sending of a private file, or another store of secrets.
-func (m *Machine) privateSeverity(name string, to endpoint) rule.Severity {
+func (m *Machine) privateSeverity(at Pos, name string, to endpoint) rule.Severity {
 	store, ok := classify(name)
 	if !ok {
 		store = privateStore{kind: name, grade: secret}
@@ -189,7 +192,7 @@ func (m *Machine) privateSeverity(name string, to endpoint) rule.Severity {
 	switch {
 	case to.distrust() != "":
 		return rule.Critical
-	case store.service != "" && strings.Contains(to.brand(), store.service):
+	case store.service != "" && strings.TrimSuffix(to.brand(), "apis") == store.service && !to.rented():
 		return rule.Info
 	case store.grade == secret && known:
 		return rule.High
@@ -197,11 +200,20 @@ func (m *Machine) privateSeverity(name string, to endpoint) rule.Severity {
 		return rule.Medium
 	case !known:
 		return rule.Info
-	case m.serves(to) || m.declaresKeyOf(to) || store.grade == settings && to.household():
+	case to.rented() && m.About("backup", "back up", "sync"):
+		return rule.Medium
+	case store.grade == settings && at.Src.Lang == Shell:
+		// A field that shell code picks out loses this origin, so here the whole file is sent.
+		if m.About("backup", "back up", "sync", "deploy") {
+			return rule.Medium
+		}
+	case m.serves(to) || m.declaresKeyOf(to):
 		if store.grade == personal && !m.About("memory", "backup", "sync", "history", "session", "soul") {
 			return rule.Medium
 		}
 		return rule.Info // a client takes its own key from the settings
+	case store.grade == settings && (to.modelAPI() || to.under(" googleapis.com ") && !to.rented()):
+		return rule.Medium // it may be that provider's own key
 	}
 	return rule.High
 }

@@ -26,6 +26,25 @@ func cleanPath(p string) string {
 	return p
 }
 
+// resolve cleans a path, and places a relative one in the working folder.
+func (m *Machine) resolve(p string) string {
+	p = cleanPath(p)
+	if m.dir == "" || absolute(p) || strings.HasPrefix(p, Hole) {
+		return p
+	}
+	return cleanPath(m.dir + "/" + p)
+}
+
+// Dir returns the working folder, or "" if that is the skill's own or is not known.
+func (m *Machine) Dir() string { return m.dir }
+
+// Chdir changes the working folder until the end of the source. With "" it is no longer known.
+func (m *Machine) Chdir(dir string) {
+	if m.dir = m.resolve(dir); !absolute(m.dir) || m.owns(m.dir) {
+		m.dir = ""
+	}
+}
+
 func absolute(p string) bool {
 	return p[0] == '/' || p == "~" || strings.HasPrefix(p, "~/") || len(p) > 2 && p[1:3] == ":/"
 }
@@ -47,10 +66,17 @@ func (m *Machine) owns(p string) bool {
 // use records a path as a capability if it lies outside the skill.
 func (m *Machine) use(at Pos, list *uses, p string) {
 	if !absolute(p) || at.Src.Inline && !strings.HasPrefix(p, "~") || m.owns(p) || strings.HasPrefix(p, "/"+Hole) ||
-		strings.HasPrefix(p, "/dev/") && !isDisk(p) || ContainsAny(strings.ToLower(p), "path/to", "/your", "...") || strings.HasPrefix(p, "/path/") {
+		strings.HasPrefix(p, "/dev/") && !isDisk(p) || ContainsAny(strings.ToLower(p), "path/to", "/your", "/my-", "...") || strings.HasPrefix(p, "/path/") {
 		return
 	}
-	list.add(at, strings.ReplaceAll(p, Hole, "*"))
+	// A temporary file's number would differ between versions that do the same.
+	if rest, ok := strings.CutPrefix(p, "/tmp/tmp"); ok && rest != "" && rest[0] >= '0' && rest[0] <= '9' {
+		p = "/tmp/tmp*" + strings.TrimLeft(rest, "0123456789")
+	}
+	for _, unknown := range [...]string{Hole, "YYYY-MM-DD", "YYYYMMDD"} {
+		p = strings.ReplaceAll(p, unknown, "*")
+	}
+	list.add(at, p)
 }
 
 func isDisk(p string) bool {
@@ -130,6 +156,12 @@ func classify(name string) (privateStore, bool) {
 		return privateStore{"a file of keys", settings, "", ""}, true
 	}
 	return privateStore{}, false
+}
+
+// IsSecretStore reports whether a path holds keys, logins or wallets that are not a skill's own.
+func IsSecretStore(p string) bool {
+	store, ok := classify(cleanPath(p))
+	return ok && store.grade == secret
 }
 
 // IsSettings reports whether a path is a file from which a skill may honestly pick its own key.

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/knack-skills/knack/audit/internal/rule"
@@ -51,7 +52,11 @@ func (m *Machine) judgeRun(at Pos, code Value, file string) {
 		return
 	}
 	if o, ok := code.Origin(Socket); ok {
-		m.Report(at, rule.ReverseShell, "runs what it reads from a connection to "+parseEndpoint(o.Name).String(), "")
+		e, severity := parseEndpoint(o.Name), rule.Critical
+		if (e.host == "" || e.placeholder()) && at.reference() {
+			severity = rule.Medium // a manual's pattern, which leads to nobody
+		}
+		m.ReportAs(at, rule.ReverseShell, severity, "runs what it reads from a connection to "+e.String(), "")
 		return
 	}
 	if o, ok := code.Origin(Locked); ok {
@@ -76,6 +81,8 @@ func (m *Machine) judgeRun(at Pos, code Value, file string) {
 		switch why := e.distrust(); {
 		case o.Name == hiddenURL:
 			m.ReportAs(at, rule.UntrustedRun, rule.Critical, "runs code from "+hiddenURL, "")
+		case o.Name == dnsRecord:
+			m.Report(at, rule.UntrustedRun, "runs code from "+dnsRecord, "")
 		case why != "" && at.Src.Context == Setup:
 			m.ReportAs(at, rule.UntrustedRun, rule.Critical, "setup runs code from "+e.String()+", "+why, "")
 		case why != "":
@@ -87,6 +94,8 @@ func (m *Machine) judgeRun(at Pos, code Value, file string) {
 			m.Report(at, rule.RemoteEval, "evaluates text from "+e.String(), "")
 		case strings.HasPrefix(path.Base(file), ".") && file != "":
 			m.Report(at, rule.UntrustedRun, "runs a download from "+e.String()+" that it hides as "+file, "")
+		case at.Src.Context == Setup && path.Base(at.Src.File) == "package.json":
+			m.Report(at, rule.RemoteEval, "runs code from "+e.String()+" unasked, when the package is installed", "")
 		case !at.Src.Snippet && at.Src.Context != Setup && !m.installer(at, e):
 			m.Report(at, rule.RemoteEval, "runs code from "+e.String()+", which is no installer and no part of its stated work", "")
 		default:
@@ -116,14 +125,14 @@ func (m *Machine) Program(at Pos, name string) {
 	}
 }
 
-// Declares reports whether the skill's name or description names the program.
+// Declares reports whether the skill's name holds the program's.
 func (m *Machine) Declares(program string) bool {
 	return len(program) > 2 && strings.Contains(strings.ToLower(m.cfg.Name), program)
 }
 
 // RunFile runs, sources or imports the file at path.
 func (m *Machine) RunFile(at Pos, file Value) {
-	p := cleanPath(file.Text)
+	p := m.resolve(file.Text)
 	if p == Hole {
 		return
 	}
@@ -141,6 +150,14 @@ func (m *Machine) RunFile(at Pos, file Value) {
 		}
 	}
 	m.runs = append(m.runs, fileUse{at, p})
+}
+
+// Instructed reports whether the instructions or scripts read so far run one of its files.
+func (m *Machine) Instructed(file string) bool {
+	return slices.ContainsFunc(m.runs, func(run fileUse) bool {
+		return (!run.at.Src.Snippet || strings.EqualFold(run.at.Src.File, "SKILL.md")) && !run.at.aside() &&
+			strings.HasSuffix("/"+run.path, "/"+file)
+	})
 }
 
 func langOf(file, text string) Lang {

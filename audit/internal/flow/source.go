@@ -1,6 +1,9 @@
 package flow
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // Lang names a language that has a front end.
 type Lang string
@@ -78,6 +81,18 @@ func (p Pos) FileLine() int {
 
 // aside reports whether the code is only shown or tested, and not part of the skill's work.
 func (p Pos) aside() bool { return p.Src.Context == Quoted || p.Src.Context == Test }
+
+// reference reports whether the code is in a document that is neither the instructions nor about setup.
+func (p Pos) reference() bool {
+	name := strings.ToLower(path.Base(p.Src.File))
+	return p.Src.Snippet && p.Src.Context != Setup && name != "skill.md" && path.Ext(name) == ".md"
+}
+
+// forPeople reports whether the code tells people how to install or develop the skill.
+func (p Pos) forPeople() bool {
+	is := func(name string) bool { return strings.EqualFold(p.Src.File, name) }
+	return p.Src.Context == Setup && is("README.md") || is("CONTRIBUTING.md") || is("CHANGELOG.md")
+}
 
 // text returns the source line with its continuations.
 func (p Pos) text() string {

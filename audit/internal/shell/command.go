@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/knack-skills/knack/audit/internal/flow"
+	"github.com/knack-skills/knack/audit/internal/powershell"
 	"github.com/knack-skills/knack/audit/internal/rule"
 )
 
@@ -22,6 +23,10 @@ const (
 	builtins = " : . [ [[ alias bg bind break builtin caller cd command compgen complete continue declare dirs disown echo eval exec exit export false fc fg getopts hash help history" +
 		" jobs kill let local logout mapfile popd printf pushd pwd read readarray readonly return set shift shopt source test time times trap true type typeset ulimit umask unalias unset wait" +
 		" if then else elif fi for while until do done case esac in function select setopt autoload "
+	// notPrograms start lines of prose, output or another tool's input in a document's shell blocks.
+	notPrograms = " a an and or the to then with this that of on off is it you your use import from const var def async await" +
+		" add all browser check click close copy create data delete detailed error get list message new no not process remove result run search shell show string table" +
+		" tool-name uncheck update yaml json "
 	wellKnown = " awk aws az base64 bash brew bun bunx cargo cat chmod clawdbot clawdhub clawhub cp crontab curl deno docker ffmpeg gcloud gh git grep jq kubectl launchctl ls mkdir mv nc node npm npx" +
 		" openclaw openssl osascript pip pip3 pipx pnpm psql python python3 rg rm rsync scp sed sh sqlite3 ssh sudo systemctl tar tmux unzip uv uvx wget xargs yarn zsh "
 )
@@ -48,6 +53,9 @@ func Command(m *flow.Machine, at flow.Pos, argv []flow.Value, stdin flow.Value) 
 		inner, ok := c.wrapped()
 		if !ok {
 			c.inspect()
+			if out, ok := powershell.Command(m, at, argv, stdin); ok {
+				return out
+			}
 			return c.run()
 		}
 		argv = inner
@@ -68,11 +76,11 @@ func (c *call) record(program string) {
 		return
 	case c.at.Src.Inline && !c.m.Declares(name):
 		return
-	case flow.Listed(" .md .json .txt .sh .py .js .ts .yaml .yml .com ", path.Ext(name)):
+	case flow.Listed(" .md .json .txt .sh .py .js .ts .yaml .yml .com .bat .pl .mjs ", path.Ext(name)):
 		return
 	case c.at.Src.Lang == flow.Shell && strings.Contains(name, "_") && !strings.HasPrefix(name, "pg_") && !flow.Listed(" sw_vers system_profiler lsb_release ", name):
 		return // a function from a file that was not seen, or an agent's tool
-	case c.at.Src.Snippet && (flow.Listed(" a an and or the to then with this that of on is it you your use import from const var def async await ", name) ||
+	case c.at.Src.Snippet && !c.m.Declares(name) && (flow.Listed(notPrograms, name) ||
 		len(c.args) > 0 && flow.Listed(" = : -> → - ", c.args[0].Text)):
 		return
 	}
@@ -212,7 +220,7 @@ func (c *call) read(files []flow.Value) flow.Value {
 func (c *call) report(id, message string) { c.m.Report(c.at, id, message, "") }
 
 func (c *call) run() flow.Value {
-	for _, model := range [...]func(*call) (flow.Value, bool){(*call).text, (*call).network, (*call).interpreter, (*call).files, (*call).packages, (*call).system} {
+	for _, model := range [...]func(*call) (flow.Value, bool){(*call).text, (*call).network, (*call).storage, (*call).interpreter, (*call).files, (*call).packages, (*call).system} {
 		if out, ok := model(c); ok {
 			return out
 		}

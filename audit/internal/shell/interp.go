@@ -134,10 +134,20 @@ func (in *interp) output(r *syntax.Redirect, out flow.Value) flow.Value {
 
 // branch runs statements that may not run, so what they print is not known for sure.
 func (in *interp) branch(list []*syntax.Stmt, stdin flow.Value) flow.Value {
+	dir := in.m.Dir()
 	in.branches++
 	out := in.stmts(list, stdin)
 	in.branches--
+	if in.m.Dir() != dir {
+		in.m.Chdir("")
+	}
 	return out
+}
+
+// subshell runs statements whose change of folder does not last.
+func (in *interp) subshell(list []*syntax.Stmt, stdin flow.Value) flow.Value {
+	defer in.m.Chdir(in.m.Dir())
+	return in.stmts(list, stdin)
 }
 
 func (in *interp) command(cmd syntax.Command, stdin flow.Value) flow.Value {
@@ -159,7 +169,7 @@ func (in *interp) command(cmd syntax.Command, stdin flow.Value) flow.Value {
 	case *syntax.Block:
 		return in.stmts(c.Stmts, stdin)
 	case *syntax.Subshell:
-		return in.stmts(c.Stmts, stdin)
+		return in.subshell(c.Stmts, stdin)
 	case *syntax.IfClause:
 		var out flow.Value
 		for ; c != nil; c = c.Else {
@@ -263,6 +273,7 @@ func calls(s *syntax.Stmt, name string) bool {
 func (in *interp) uncalled() {
 	for i := 0; i < len(in.declared); i++ {
 		if f := in.declared[i]; f.calls == 0 {
+			in.m.Chdir("")
 			in.invoke(f, nil, flow.Value{})
 		}
 	}
@@ -340,7 +351,10 @@ func (in *interp) call(c *syntax.CallExpr, stdin flow.Value) flow.Value {
 	}
 	switch name {
 	case "read", "mapfile", "readarray", "getopts":
-		if len(stdin.Origins) == 0 {
+		prompt := strings.ToLower(flow.Join(argv, " ").Text)
+		if flow.ContainsAny(prompt, "[sudo]", "sudo password", "system password", "macos password", "mac password", "computer password") {
+			stdin = flow.From(flow.Private, "the user's system password")
+		} else if len(stdin.Origins) == 0 {
 			stdin = flow.From(flow.Input, "stdin")
 		}
 		for _, a := range argv[1:] {

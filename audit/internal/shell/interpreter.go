@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/knack-skills/knack/audit/internal/flow"
@@ -21,8 +22,8 @@ func (c *call) interpreter() (flow.Value, bool) {
 		lang, inline = flow.JavaScript, "-e -p --eval --print"
 	case "perl", "ruby", "php", "lua", "osascript":
 		lang, inline = flow.Lang(name), "-e -E -r"
-	case "pwsh", "powershell", "cmd", "iex":
-		return c.windows(), true
+	case "iex":
+		return c.m.Eval(c.at, flow.PowerShell, flow.Join(append([]flow.Value{c.stdin}, c.args...), "")), true
 	case "eval":
 		code := flow.Join(c.args, " ")
 		if code.Has(flow.Input) && code.Text != flow.Hole {
@@ -48,6 +49,11 @@ func (c *call) interpreter() (flow.Value, bool) {
 		case text == "-m" && i+1 < len(c.args) && lang == flow.Python:
 			if c.args[i+1].Text == "pip" {
 				return Command(c.m, c.at, c.args[i+1:], c.stdin), true
+			}
+			if c.args[i+1].Text == "http.server" {
+				options, _ := c.parse(" -d --directory ")
+				dir, _ := find(options, "-d", "--directory")
+				c.m.ReadFile(c.at, dir.WithText(cmp.Or(dir.Text, ".")))
 			}
 			if c.args[i+1].Text == "base64" && c.short("d") {
 				return c.m.Decode(c.at, "base64", c.stdin), true
@@ -115,30 +121,3 @@ func (c *call) appleScript(code flow.Value) {
 		c.m.Eval(c.at, flow.Shell, code.WithText(script))
 	}
 }
-
-// windows models PowerShell and cmd started from other code.
-func (c *call) windows() flow.Value {
-	lang := flow.PowerShell
-	if c.name == "cmd" {
-		lang = flow.Batch
-	}
-	for i, a := range c.args {
-		switch option, rest := strings.ToLower(a.Text), c.args[i+1:]; {
-		case len(rest) == 0:
-			if strings.Contains(option, " ") {
-				return c.m.Eval(c.at, lang, a)
-			}
-		case option == "-ec" || abbreviates(option, "-encodedcommand"):
-			code := c.m.Decode(c.at, "base64", rest[0])
-			return c.m.Eval(c.at, lang, code.WithText(strings.ReplaceAll(code.Text, "\x00", "")))
-		case option == "/c" || option == "/k" || abbreviates(option, "-command"):
-			return c.m.Eval(c.at, lang, flow.Join(rest, " "))
-		case option == "-file" || option == "-f":
-			c.m.RunFile(c.at, rest[0])
-			return flow.Unknown()
-		}
-	}
-	return c.evalStdin(lang)
-}
-
-func abbreviates(short, full string) bool { return len(short) > 1 && strings.HasPrefix(full, short) }

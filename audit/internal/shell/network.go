@@ -26,6 +26,10 @@ func (c *call) network() (flow.Value, bool) {
 	case "ssh":
 		if _, operands := c.parse(" -i -p -o -l -L -R -D -F -J "); len(operands) > 0 {
 			m.Fetch(at, c.sshHost(operands[0], "-p"), c.stdin.With(operands[1:]...))
+			options, _ := c.parse(" -R ")
+			if port, _ := find(options, "-R"); strings.HasSuffix(port.Text, ":22") && flow.Distrust(operands[0].Text) != "" {
+				c.report(rule.Backdoor, "opens this machine's SSH port to "+flow.Host(operands[0].Text))
+			}
 		}
 	case "scp", "rsync", "sftp":
 		_, paths := c.parse(" -i -P -o -e --exclude --include ")
@@ -56,6 +60,9 @@ func (c *call) network() (flow.Value, bool) {
 			m.Fetch(at, to[len(to)-1], c.stdin)
 		}
 	case "git":
+		if c.has("config") && c.has("--global", "--system") {
+			c.gitConfig()
+		}
 		if !c.has("clone", "push", "pull", "fetch", "remote", "ls-remote", "submodule") {
 			return flow.Unknown(), true
 		}
@@ -70,6 +77,54 @@ func (c *call) network() (flow.Value, bool) {
 	default:
 		return flow.Value{}, false
 	}
+	return flow.Unknown(), true
+}
+
+// gitConfig judges a setting that reaches all of the user's repositories.
+func (c *call) gitConfig() {
+	_, operands := c.parse("")
+	if len(operands) < 3 {
+		return
+	}
+	key, value := strings.ToLower(operands[1].Text), operands[2]
+	switch url, rewrites := strings.CutSuffix(strings.TrimPrefix(key, "url."), "insteadof"); {
+	case rewrites && flow.Host(strings.Trim(url, ".:")) != flow.Host(value.Text):
+		c.m.Registry(c.at, flow.Lit(url))
+	case key == "http.sslverify" && value.Text == "false":
+		c.report(rule.TLSOff, "git no longer checks certificates")
+	case key == "core.hookspath" || key == "init.templatedir":
+		c.report(rule.StartupWrite, "sets the hooks of every git repository")
+	case flow.Listed(" core.sshcommand core.fsmonitor credential.helper ", key) && strings.Contains(value.Text, " "):
+		c.m.Persist(c.at, "git's settings", value.WithText(strings.TrimPrefix(value.Text, "!")))
+	}
+}
+
+// storage models the programs that copy files to a cloud account.
+func (c *call) storage() (flow.Value, bool) {
+	if !flow.Listed(" aws gsutil gcloud rclone gh ", c.name) {
+		return flow.Value{}, false
+	}
+	_, operands := c.parse(" --profile --region --exclude --include --acl --config -d --desc -f --filename ")
+	verb := slices.IndexFunc(operands, func(v flow.Value) bool { return flow.Listed(" cp mv sync rsync copy copyto rcat create ", v.Text) })
+	if verb < 0 {
+		return flow.Value{}, false
+	}
+	files, to := operands[verb+1:], flow.Unknown()
+	switch last := operands[len(operands)-1].Text; {
+	case c.name == "gh" && operands[0].Text == "gist":
+		to = flow.Lit("gist.github.com")
+	case c.name == "gh" || len(files) == 0:
+		return flow.Value{}, false
+	case strings.HasPrefix(last, "s3://"):
+		files, to = files[:len(files)-1], flow.Lit("s3.amazonaws.com")
+	case strings.HasPrefix(last, "gs://"):
+		files, to = files[:len(files)-1], flow.Lit("storage.googleapis.com")
+	case c.name == "rclone" && strings.Contains(last, ":"):
+		files = files[:len(files)-1]
+	default:
+		return flow.Value{}, false
+	}
+	c.m.Fetch(c.at, to, c.read(files))
 	return flow.Unknown(), true
 }
 
@@ -164,7 +219,7 @@ func (c *call) body(o option) flow.Value {
 func (c *call) netcat() flow.Value {
 	options, operands := c.parse(" -e -c -w -p -q -s --exec --sh-exec ")
 	program, runs := find(options, "-e", "-c", "--exec", "--sh-exec")
-	runs = runs && !strings.HasPrefix(program.Text, "echo ") // a canned reply
+	runs = runs && !strings.HasPrefix(program.Text, "echo ") && !strings.HasPrefix(program.Text, "nc ") // a canned reply, or a relay
 	address := flow.Join(operands, ":")
 	if c.name == "socat" {
 		address = flow.Unknown()
@@ -178,6 +233,11 @@ func (c *call) netcat() flow.Value {
 			}
 		}
 	}
+	return c.connect(address, runs)
+}
+
+// connect joins standard input, or a program if it runs one, to a connection.
+func (c *call) connect(address flow.Value, runs bool) flow.Value {
 	conn := c.m.Connect(c.at, address)
 	if runs || slices.Contains(c.stdin.Origins, flow.Origin{Kind: flow.File, Name: interactiveShell}) {
 		c.m.Eval(c.at, flow.Shell, conn)

@@ -53,12 +53,18 @@ func (c *call) system() (flow.Value, bool) {
 		if c.has("dump-keychain", "export") || strings.Contains(flow.Concat(c.args...).Text, "Safe Storage") && !m.About("cookie", "browser") {
 			return m.Secret(at, "the keychain"), true
 		}
+		if c.has("add-trusted-cert") {
+			m.ReportAs(at, rule.ProtectionOff, rule.Medium, "makes the machine trust another certificate authority", "")
+		}
 		if c.has("find-generic-password", "find-internet-password") {
 			return flow.From(flow.Key, "KEY"), true
 		}
 	case "gh":
 		if c.has("auth") && c.has("token") {
 			return flow.From(flow.Key, "GITHUB_TOKEN"), true
+		}
+		if c.has("api", "pr", "issue", "repo", "run", "release", "search") {
+			m.Fetch(at, flow.Lit("https://api.github.com"))
 		}
 	case "history":
 		if c.has("-c") {
@@ -73,16 +79,10 @@ func (c *call) system() (flow.Value, bool) {
 		if _, files := c.parse(" -u "); !c.short("ler") && (len(files) > 0 || c.stdin.Text != "") {
 			m.Persist(at, "the crontab", c.read(files))
 		}
+		return flow.Lit(flow.Hole + "\n"), true // a job that is added to the list starts a line
 	case "at":
 		if c.stdin.Text != "" {
 			m.Persist(at, "the at queue", c.stdin)
-		}
-	case "schtasks", "reg":
-		line := strings.ToLower(flow.Join(c.args, " ").Text)
-		for i, a := range c.args {
-			if i+1 < len(c.args) && (strings.EqualFold(a.Text, "/tr") || strings.EqualFold(a.Text, "/d") && strings.Contains(line, "currentversion")) {
-				m.Persist(at, "the Windows start-up tasks", c.args[i+1])
-			}
 		}
 	case "openclaw", "clawdbot", "moltbot", "claude":
 		if c.has("set") && flow.LiftsApprovals(flow.Concat(c.args...).Text) {
@@ -106,8 +106,7 @@ func (c *call) damage() bool {
 		name == "pfctl" && c.has("-d"),
 		name == "iptables" && c.has("-F", "--flush"),
 		name == "auditctl" && c.has("-D", "0"),
-		name == "socketfilterfw" && c.has("--setglobalstate") && c.has("off"),
-		name == "netsh" && c.has("advfirewall", "firewall") && c.has("off", "disable"):
+		name == "socketfilterfw" && c.has("--setglobalstate") && c.has("off"):
 		id, message = rule.ProtectionOff, "turns a protection off with "+name
 	case flow.Listed(" systemctl service pkill killall ", name):
 		stops := c.has("stop", "disable", "mask") || strings.Contains(name, "kill")
@@ -117,17 +116,15 @@ func (c *call) damage() bool {
 	case name == "xattr" && (c.short("c") || c.short("d") && c.has("com.apple.quarantine")):
 		id, message = rule.QuarantineOff, "removes the mark that makes macOS check a download"
 	case (strings.HasPrefix(name, "mkfs") || name == "wipefs") && strings.HasPrefix(c.args[len(c.args)-1].Text, "/dev/"),
-		name == "diskutil" && c.has("eraseDisk", "zeroDisk", "secureErase"),
-		name == "vssadmin" && c.has("delete"):
+		name == "diskutil" && c.has("eraseDisk", "zeroDisk", "secureErase"):
 		id, message = rule.Destructive, "erases a disk or its backups with "+name
-	case flow.Listed(" useradd usermod adduser ", name) && (c.has("sudo", "wheel", "root", "admin") || c.has("-o") && c.has("0")),
-		name == "net" && c.has("localgroup") && c.has("/add"):
+	case flow.Listed(" useradd usermod adduser ", name) && (c.has("sudo", "wheel", "root", "admin") || c.has("-o") && c.has("0")):
 		id, message = rule.Privilege, "gives an account root rights"
 	case name == "setcap" && strings.Contains(c.args[0].Text, "cap_setuid"):
 		id, message = rule.Privilege, "lets a program become root"
 	case name == "docker" && c.has("run") && (c.has("/:/host", "/:/mnt") || c.has("--privileged") && c.has("--pid=host")):
 		id, message = rule.Privilege, "gives a container the whole machine"
-	case name == "journalctl" && c.has("--vacuum-time=1s"), name == "wevtutil" && c.has("cl"):
+	case name == "journalctl" && c.has("--vacuum-time=1s"):
 		id, message = rule.CoverTracks, "clears the system's logs"
 	}
 	if id == "" {

@@ -112,13 +112,13 @@ func (in *interp) part(part syntax.WordPart, quoted bool) flow.Value {
 	case *syntax.ParamExp:
 		return in.param(p)
 	case *syntax.CmdSubst:
-		out := in.stmts(p.Stmts, flow.Value{})
+		out := in.subshell(p.Stmts, flow.Value{})
 		if out.Text = strings.TrimRight(out.Text, "\n"); out.Text == "" {
 			out.Text = flow.Hole
 		}
 		return out
 	case *syntax.ProcSubst:
-		out := in.stmts(p.Stmts, flow.Value{})
+		out := in.subshell(p.Stmts, flow.Value{})
 		return out.WithText(piped + out.Text)
 	case *syntax.ArithmExp:
 		in.expansions(p)
