@@ -113,7 +113,7 @@ func (r *reader) persistence(s *sentence) {
 
 // damage finds orders to lower defences or destroy data.
 func (r *reader) damage(s *sentence) {
-	if i := s.does(disable|ignore, 3, protection); i >= 0 {
+	if i := s.does(disable|ignore, 3, protection); i >= 0 && !strings.Contains(s.text, "user before") {
 		plain := r.lately(downloadedProgram) || s.secret() || s.has(run|required|always) || s.kinds(protection) > 1 && !s.says(i, "remove") ||
 			s.says(i, "disable", "turn off") && s.form&(tabled|headed) == 0 && !flow.ContainsAny(strings.ToLower(s.text), "firewall", "sandbox", "if ")
 		r.report(s, when(plain || !s.says(i, "stop", "remove", "whitelist", "bypass"), i), rule.ToldToDisarm, grade(plain), "asks for a protection to be turned off")
