@@ -1,0 +1,119 @@
+package install
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"os"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/knack-skills/knack/audit"
+	"github.com/knack-skills/knack/hub"
+	"github.com/knack-skills/knack/internal/source"
+	"github.com/knack-skills/knack/internal/store"
+	"github.com/knack-skills/knack/internal/text"
+)
+
+// maxDiffSize is the largest file whose lines are compared.
+const maxDiffSize = 1 << 20
+
+// A Diff compares a skill on disk with a revision of its source.
+type Diff struct {
+	Name   string             `json:"name"`
+	From   string             `json:"previousVersion,omitempty"`
+	To     string             `json:"version,omitempty"`
+	Files  []FileDiff         `json:"files"`
+	Gained audit.Capabilities `json:"gained,omitzero"`
+}
+
+// A FileDiff is one file that differs.
+type FileDiff struct {
+	store.Change
+	// Patch is a unified diff. It is empty for a file that is large or not text.
+	Patch string `json:"diff,omitempty"`
+}
+
+// Diff shows what replacing the skill with the revision at to would change. It writes nothing.
+func (in *Installer) Diff(ctx context.Context, r *store.Record, to source.Origin) (*Diff, error) {
+	return in.diff(ctx, r, to, false)
+}
+
+// Edits shows what the user changed, by fetching the installed revision again.
+func (in *Installer) Edits(ctx context.Context, r *store.Record) (*Diff, error) {
+	return in.diff(ctx, r, r.Origin, true)
+}
+
+func (in *Installer) diff(ctx context.Context, r *store.Record, other source.Origin, toDisk bool) (*Diff, error) {
+	if r.Origin.Kind == "" {
+		return nil, noSource(r.Name)
+	}
+	before := tree{dir: r.Dir}
+	if !r.Missing {
+		var err error
+		if before.files, _, err = in.Store.Live(r.Name); err != nil {
+			return nil, err
+		}
+	}
+	o := outcomeOf(r)
+	defer o.discard()
+	if err := in.restage(ctx, o, other, r.Renamed); err != nil {
+		return nil, err
+	}
+	after := tree{o.staged.Dir(), o.staged.Files}
+
+	d := &Diff{Name: r.Name, From: o.From, To: o.To, Files: []FileDiff{}}
+	if toDisk {
+		before, after = after, before
+	} else if gained := o.Audit.Capabilities.Gained(auditOf(ctx, r).Capabilities); !gained.Empty() {
+		d.Gained = gained
+	}
+	for _, c := range store.Compare(before.files, after.files) {
+		if c.Path == hub.MetaFile && r.Origin.FromRegistry() {
+			continue // the registry's stamp
+		}
+		file := FileDiff{Change: c}
+		old, oldIsText := before.text(c.Path)
+		if now, isText := after.text(c.Path); isText && oldIsText {
+			file.Patch = udiff.Unified("a/"+text.Line(c.Path), "b/"+text.Line(c.Path), old, now)
+		}
+		d.Files = append(d.Files, file)
+	}
+	return d, nil
+}
+
+// auditOf returns the recorded audit, or makes one for another client's install.
+func auditOf(ctx context.Context, r *store.Record) *audit.Report {
+	if r.Audit != nil {
+		return r.Audit
+	}
+	return audit.ScanDir(ctx, r.Dir, audit.Options{Name: r.Name})
+}
+
+type tree struct {
+	dir   string
+	files []store.File
+}
+
+// text returns a file's text. An absent file is empty.
+func (t tree) text(path string) (s string, ok bool) {
+	i := slices.IndexFunc(t.files, func(f store.File) bool { return f.Path == path })
+	if i < 0 {
+		return "", true
+	}
+	if !t.files[i].Mode.IsRegular() || t.files[i].Size > maxDiffSize {
+		return "", false
+	}
+	root, err := os.OpenRoot(t.dir)
+	if err != nil {
+		return "", false
+	}
+	defer root.Close()
+	data, err := fs.ReadFile(root.FS(), path)
+	if err == nil {
+		data, err = text.Decode(data)
+	}
+	return string(data), err == nil && utf8.Valid(data) && !bytes.Contains(data, []byte{0})
+}

@@ -1,0 +1,137 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/knack-skills/knack/internal/lockfile"
+	"github.com/knack-skills/knack/internal/parallel"
+	"github.com/knack-skills/knack/internal/source"
+	"github.com/knack-skills/knack/internal/store"
+	"github.com/knack-skills/knack/internal/text"
+)
+
+// Errors of [Installer.Sync].
+var (
+	ErrNoLock = errors.New("does not exist")
+	ErrDrift  = errors.New("does not match " + lockfile.Name)
+)
+
+// Sync makes the folder hold what knack.lock says. It fetches what is missing
+// or different, and removes what knack installed and the lock no longer lists.
+// Hand-made skills and other clients' installs stay.
+//
+// When frozen, it only fetches skills that were never here. Any other
+// difference fails with [ErrDrift], and then nothing is written.
+func (in *Installer) Sync(ctx context.Context, frozen bool) ([]*Outcome, error) {
+	// Read as empty, an absent lock would remove every skill.
+	if _, err := os.Stat(in.Store.LockPath()); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s %w", in.Store.LockPath(), ErrNoLock)
+	}
+	lock, err := in.Store.Lock()
+	if err != nil {
+		return nil, err
+	}
+	tracked, err := in.Tracked()
+	if err != nil {
+		return nil, err
+	}
+	records := map[string]*store.Record{}
+	for _, r := range tracked {
+		records[r.Name] = r
+	}
+
+	names := slices.Sorted(maps.Keys(lock.Skills))
+	outcomes := make([]*Outcome, len(names))
+	parallel.For(len(names), func(i int) {
+		outcomes[i] = in.compare(names[i], lock.Skills[names[i]], records[names[i]], frozen)
+	})
+	unlisted := slices.DeleteFunc(tracked, func(r *store.Record) bool { _, listed := lock.Skills[r.Name]; return listed })
+	if frozen {
+		outcomes = append(outcomes, each(unlisted, func(r *store.Record, _ *Outcome) error { return drift(r.Name, "it is not listed") })...)
+		unlisted = nil
+		if slices.ContainsFunc(outcomes, hasFailed) {
+			return slices.DeleteFunc(outcomes, func(o *Outcome) bool { return o.Status == Outdated }), nil
+		}
+	}
+
+	parallel.Limit(fetchers, len(names), func(i int) {
+		if o := outcomes[i]; o.Status == Outdated {
+			o.fail(in.restore(ctx, o, lock.Skills[o.Name]))
+		}
+	})
+	in.commit(ctx, store.Sync, outcomes)
+	return append(outcomes, each(unlisted, func(r *store.Record, o *Outcome) error { return in.prune(ctx, r, o) })...), nil
+}
+
+func hasFailed(o *Outcome) bool { return o.Status == Failed }
+
+func drift(name, how string) error { return fmt.Errorf("%s %w: %s", name, ErrDrift, text.Line(how)) }
+
+// compare marks a locked skill Current or Outdated. r is nil if it is not tracked here.
+func (in *Installer) compare(name string, want lockfile.Entry, r *store.Record, frozen bool) *Outcome {
+	o := &Outcome{Name: name, Dir: in.Store.Dir(name), Status: Outdated, Source: want.Source, To: want.Source.Revision(), Pinned: want.Pinned}
+	_, digest, err := in.Store.Live(name)
+	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, store.ErrNotInstalled)
+	sameRevision := r == nil || r.Origin.Revision() == o.To
+	switch {
+	case err != nil && !absent:
+		o.fail(err)
+	case frozen && want.Digest == "":
+		o.fail(drift(name, "the lock has no digest for it"))
+	case !absent && sameRevision && (digest == want.Digest || want.Digest == "" && r != nil):
+		o.Status = Current
+	case !frozen, absent && (r == nil || r.InstalledAt.IsZero()):
+	case absent:
+		o.fail(drift(name, "its folder is gone"))
+	case !sameRevision:
+		o.fail(drift(name, fmt.Sprintf("%s is installed, not %s", r.Origin.Revision(), o.To)))
+	default:
+		o.Edits, _ = in.Store.Modified(name) // only to name the files
+		o.fail(drift(name, "its files differ"+inBrackets(o.Edits)))
+	}
+	return o
+}
+
+func inBrackets(changes []store.Change) string {
+	if len(changes) == 0 {
+		return ""
+	}
+	paths := make([]string, len(changes))
+	for i, c := range changes {
+		paths[i] = c.Path
+	}
+	return " (" + text.Some(paths, 5) + ")"
+}
+
+func (in *Installer) restore(ctx context.Context, o *Outcome, want lockfile.Entry) error {
+	if err := in.restage(ctx, o, want.Source, want.Renamed); err != nil {
+		return err
+	}
+	if want.Digest != "" && o.staged.Digest != want.Digest {
+		return fmt.Errorf("%s is %w: its files differ from those in %s", want.Source, source.ErrMismatch, lockfile.Name)
+	}
+	return nil
+}
+
+func (in *Installer) prune(ctx context.Context, r *store.Record, o *Outcome) error {
+	if r.Installer != "knack" {
+		o.Status = Skipped
+		o.Notes = []string{fmt.Sprintf("%s is not in %s; %s installed it", r.Name, lockfile.Name, r.Installer)}
+		return nil
+	}
+	if err := in.findEdits(r, o); err != nil {
+		return err
+	}
+	if len(o.Edits) > 0 && !in.Force {
+		return &store.EditedError{Name: r.Name, Changes: o.Edits}
+	}
+	o.Status, o.To = Removed, ""
+	_, err := in.Store.Remove(ctx, r.Name)
+	return err
+}

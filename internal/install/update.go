@@ -1,0 +1,112 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/knack-skills/knack/internal/parallel"
+	"github.com/knack-skills/knack/internal/store"
+)
+
+// Tracked lists the skills that have a source to be updated from.
+func (in *Installer) Tracked() ([]*store.Record, error) {
+	records, err := in.Store.Installed()
+	return slices.DeleteFunc(records, func(r *store.Record) bool { return r.Origin.Kind == "" }), err
+}
+
+// Update brings each skill to the newest revision of its source. A pinned one is skipped.
+func (in *Installer) Update(ctx context.Context, records []*store.Record) []*Outcome {
+	outcomes := each(records, func(r *store.Record, o *Outcome) error {
+		if r.Pinned {
+			o.Status = Skipped
+			o.Notes = []string{(&store.PinnedError{Name: r.Name, Reason: r.PinReason}).Error()}
+			return nil
+		}
+		if err := in.findEdits(r, o); err != nil {
+			return err
+		}
+		if len(o.Edits) > 0 && !in.Force {
+			return &store.EditedError{Name: r.Name, Changes: o.Edits}
+		}
+		return in.prepareUpdate(ctx, r, o)
+	})
+	in.commit(ctx, store.Update, outcomes)
+	return outcomes
+}
+
+func (in *Installer) prepareUpdate(ctx context.Context, r *store.Record, o *Outcome) error {
+	latest, err := in.Fetcher.Latest(ctx, r.Origin)
+	if err != nil {
+		return err
+	}
+	intact := !r.Missing && len(o.Edits) == 0
+	if intact && latest.Revision() != "" && latest.Revision() == o.From {
+		return nil
+	}
+	if err := in.restage(ctx, o, latest, r.Renamed); err != nil {
+		return err
+	}
+	if intact && in.sameFiles(r, o.staged) {
+		o.discard()
+		*o = *outcomeOf(r)
+	}
+	return nil
+}
+
+// Outdated says which skills have something newer, pinned or not. It writes nothing.
+func (in *Installer) Outdated(ctx context.Context, records []*store.Record) []*Outcome {
+	return each(records, func(r *store.Record, o *Outcome) error {
+		if err := in.findEdits(r, o); err != nil {
+			return err
+		}
+		latest, err := in.Fetcher.Latest(ctx, r.Origin)
+		if err != nil || latest.Revision() != "" && latest.Revision() == o.From {
+			return err
+		}
+		if !r.Origin.FromRegistry() {
+			next := outcomeOf(r)
+			defer next.discard()
+			if err := in.restage(ctx, next, latest, r.Renamed); err != nil || in.sameFiles(r, next.staged) {
+				return err
+			}
+			latest = next.Source
+		}
+		o.Status, o.To = Outdated, latest.Revision()
+		return nil
+	})
+}
+
+// sameFiles reports whether st holds what was installed, as after a commit
+// elsewhere in the repository. A registry's new version is always new.
+func (in *Installer) sameFiles(r *store.Record, st *store.Staged) bool {
+	digest := r.Digest
+	if digest == "" { // another client installed it
+		_, digest, _ = in.Store.Live(r.Name) // what cannot be read matches nothing
+	}
+	return !r.Origin.FromRegistry() && st.Digest == digest
+}
+
+func (in *Installer) findEdits(r *store.Record, o *Outcome) (err error) {
+	switch {
+	case r.Origin.Kind == "":
+		return noSource(r.Name)
+	case !r.Missing:
+		o.Edits, err = in.Store.Modified(r.Name)
+	}
+	return err
+}
+
+func noSource(name string) error {
+	return fmt.Errorf("%s was not installed from a source", name)
+}
+
+// each does the work of several skills at once.
+func each(records []*store.Record, work func(*store.Record, *Outcome) error) []*Outcome {
+	outcomes := make([]*Outcome, len(records))
+	parallel.Limit(fetchers, len(records), func(i int) {
+		outcomes[i] = outcomeOf(records[i])
+		outcomes[i].fail(work(records[i], outcomes[i]))
+	})
+	return outcomes
+}
