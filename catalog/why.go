@@ -121,7 +121,7 @@ func (s *Snapshot) gateFix(e *Entry, g Gate) string {
 	case GateBin, GateAnyBins:
 		fix := "put " + wants + " on PATH"
 		if installers := s.installers(e); len(installers) > 0 {
-			fix += "; the skill suggests: " + installers[0].Label
+			return "knack skills setup " + text.Arg(e.Name) + ", or " + fix + "; the skill suggests: " + installers[0].Label
 		}
 		return fix
 	case GateEnv:

@@ -12,6 +12,7 @@ func (a *app) skills() *cobra.Command {
 	cmd := group("skills", "List, explain and manage skills",
 		a.skillsList(), a.skillsInfo(), a.skillsCheck(), a.skillsWhy(), a.skillsPrompt(), a.skillsFind(),
 		a.skillsNew(), a.skillsValidate(), a.skillsAudit(), a.skillsEnable(), a.skillsDisable(),
+		a.skillsLink(), a.skillsUnlink(), a.skillsSetup(),
 	)
 	cmd.Example = "  knack skills check --agent writer"
 	cmd.RunE = func(*cobra.Command, []string) error { return a.runList(listOptions{}) }

@@ -1,0 +1,143 @@
+package link
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/knack-skills/knack/internal/atomicfile"
+)
+
+const (
+	recordVersion = 1
+	lockWait      = time.Minute
+)
+
+// A record lists what was made, by folder.
+type record struct {
+	Version int                `json:"version"`
+	Folders map[string]*folder `json:"folders"`
+
+	path string
+	lock *flock.Flock
+}
+
+type folder struct {
+	// Made lists the folders that were created to hold the links, deepest first.
+	Made  []string        `json:"made,omitempty"`
+	Items map[string]item `json:"items"` // by file name
+}
+
+// An item is one link, or one copy if it has sums.
+type item struct {
+	Skill  string `json:"skill"`
+	Source string `json:"source"`
+	// The two differ on a file system that keeps no modes.
+	SourceSum string `json:"sourceSum,omitempty"`
+	CopySum   string `json:"copySum,omitempty"`
+}
+
+func (it item) isCopy() bool { return it.CopySum != "" }
+
+// isAt reports whether path is still exactly what was made.
+func (it item) isAt(path string) bool {
+	if !it.isCopy() {
+		target, err := os.Readlink(path)
+		return err == nil && target == it.Source
+	}
+	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
+		return false
+	}
+	sum, err := copySum(path)
+	return err == nil && sum == it.CopySum
+}
+
+// openRecord reads the record at path, and unless readOnly holds its lock until close.
+func openRecord(ctx context.Context, path string, readOnly bool) (*record, error) {
+	r := &record{path: path}
+	if !readOnly {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return nil, err
+		}
+		ctx, cancel := context.WithTimeout(ctx, lockWait)
+		defer cancel()
+		r.lock = flock.New(path + ".lock")
+		if _, err := r.lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+			return nil, fmt.Errorf("lock %s: %w", path, err)
+		}
+	}
+	if err := r.read(); err != nil {
+		r.close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *record) read() error {
+	data, err := os.ReadFile(r.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		r.Version, r.Folders = recordVersion, map[string]*folder{}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	err = json.Unmarshal(data, r)
+	if r.Version > recordVersion {
+		return fmt.Errorf("%s has version %d, and this knack reads %d: upgrade knack", r.path, r.Version, recordVersion)
+	}
+	if err == nil {
+		err = r.check()
+	}
+	if err != nil {
+		return fmt.Errorf("%s is damaged (%w): restore it, or delete it and the links that it lists", r.path, err)
+	}
+	return nil
+}
+
+func (r *record) check() error {
+	if r.Version != recordVersion || r.Folders == nil {
+		return errors.New("it lacks its version or its folders")
+	}
+	for dir, f := range r.Folders {
+		if f == nil || f.Items == nil {
+			return fmt.Errorf("%q has no items", dir)
+		}
+		for name := range f.Items {
+			if name != fileName(name) {
+				return fmt.Errorf("%q is not a link's name", name)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *record) folder(key string) *folder {
+	if r.Folders[key] == nil {
+		r.Folders[key] = &folder{Items: map[string]item{}}
+	}
+	return r.Folders[key]
+}
+
+func (r *record) save() error {
+	used := record{Version: r.Version, Folders: maps.Clone(r.Folders)}
+	maps.DeleteFunc(used.Folders, func(_ string, f *folder) bool { return len(f.Items)+len(f.Made) == 0 })
+	data, err := json.MarshalIndent(used, "", "  ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(r.path, append(data, '\n'), 0o600)
+}
+
+func (r *record) close() {
+	if r.lock != nil {
+		_ = r.lock.Close() // the lock ends with the process in any case
+	}
+}
