@@ -26,14 +26,20 @@ var (
 	ErrDamaged = errors.New("damaged archive")
 )
 
+// The default limits, which are OpenClaw's.
+const (
+	MaxBytes   = 512 << 20
+	MaxEntries = 50_000
+)
+
 // Limits bound what a set of files may unpack to. A zero field takes its default.
 type Limits struct {
-	Bytes   int64 // in all; 512 MiB
-	Entries int   // files and folders; 50,000
+	Bytes   int64 // in all
+	Entries int   // files and folders
 }
 
-func (l Limits) bytes() int64 { return cmp.Or(l.Bytes, 512<<20) }
-func (l Limits) entries() int { return cmp.Or(l.Entries, 50_000) }
+func (l Limits) bytes() int64 { return cmp.Or(l.Bytes, MaxBytes) }
+func (l Limits) entries() int { return cmp.Or(l.Entries, MaxEntries) }
 
 func (l Limits) tooBig() error {
 	return fmt.Errorf("%w: the files come to more than %d MiB", ErrTooLarge, l.bytes()>>20)

@@ -5,15 +5,17 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
 )
 
 // spoolMemory is how much a Spool holds before it needs a file. Most skills fit.
 const spoolMemory = 256 << 10
 
 // A Spool keeps a stream so that it can be read in any order: in memory while it
-// is small, then in a temporary file. The zero value is empty. Reads may be
-// concurrent with each other, but not with a write.
+// is small, then in a temporary file. The zero value is empty. One goroutine
+// at a time may write, while any number read.
 type Spool struct {
+	mu     sync.RWMutex
 	memory []byte
 	file   *os.File
 	name   string // set while the file has one
@@ -22,6 +24,8 @@ type Spool struct {
 
 // Write appends p.
 func (s *Spool) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.file == nil && len(s.memory)+len(p) <= spoolMemory {
 		s.memory = append(s.memory, p...)
 		s.size += int64(len(p))
@@ -60,6 +64,8 @@ func (s *Spool) Size() int64 { return s.size }
 
 // ReadAt implements [io.ReaderAt].
 func (s *Spool) ReadAt(p []byte, off int64) (int, error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
 	if s.file != nil {
 		return s.file.ReadAt(p, off)
 	}

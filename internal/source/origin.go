@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 )
 
@@ -94,6 +95,22 @@ func (o Origin) String() string {
 		return "git:" + o.URL + "#" + o.Ref
 	case o.Kind == Git:
 		return "git:" + o.URL
+	}
+	return o.URL
+}
+
+// place is String with the folder that was asked for.
+func (o Origin) place() string {
+	if o.Path == "" || o.Path == "." || o.FromRegistry() {
+		return o.String()
+	}
+	return fmt.Sprintf("%q of %s", o.Path, o)
+}
+
+// address is the URL to connect to. It must not be shown.
+func (o Origin) address() string {
+	if o.typed != nil && public(o.typed) == o.URL {
+		return o.typed.String()
 	}
 	return o.URL
 }

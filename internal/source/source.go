@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/knack-skills/knack/hub"
+	"github.com/knack-skills/knack/internal/text"
+	"github.com/knack-skills/knack/skill"
 )
 
 // Errors that callers tell apart with [errors.Is]. A registry's own errors,
@@ -96,13 +98,68 @@ func (b *Bundle) Close() error {
 	return err
 }
 
-// Fetch returns the skills at o. The caller closes the bundle.
+// Fetch returns the skills at o. The caller closes the bundle. The skills of an
+// index that lists several are downloaded, under ctx, when they are first read.
 func (f *Fetcher) Fetch(ctx context.Context, o Origin) (*Bundle, error) {
-	return nil, fmt.Errorf("unknown kind of source %q", o.Kind)
+	if o.Path != "" && !fs.ValidPath(o.Path) {
+		return nil, fmt.Errorf("%q is not a folder inside %s", o.Path, o)
+	}
+	b := new(Bundle)
+	var err error
+	switch o.Kind {
+	case Registry, SkillsSh:
+		err = f.awaitScan(ctx, o, func() error { return f.fetchRelease(ctx, b, o) })
+	case Git:
+		err = f.fetchGit(ctx, b, o)
+	case Folder:
+		err = fetchFolder(b, o)
+	case Zip:
+		err = f.fetchArchive(ctx, b, o)
+	case WellKnown:
+		err = f.fetchIndex(ctx, b, o)
+	default:
+		err = unknownKind(o)
+	}
+	if err == nil && len(b.Skills) == 0 {
+		err = fmt.Errorf("no %s in or below %s", skill.FileName, o.place())
+	} else if err == nil && len(b.Skills) == 1 {
+		err = b.Skills[0].Err
+	}
+	if err != nil {
+		b.Close()
+		return nil, err
+	}
+	for i := range b.Skills {
+		b.Skills[i].Origin.typed = nil
+	}
+	return b, nil
 }
 
 // Latest returns the newest revision at o, without downloading it. Where only
 // the files can tell, the result's Revision is "": fetch it and compare them.
 func (f *Fetcher) Latest(ctx context.Context, o Origin) (Origin, error) {
-	return Origin{}, fmt.Errorf("unknown kind of source %q", o.Kind)
+	switch o.Kind {
+	case Registry, SkillsSh:
+		r, err := f.resolve(ctx, o.Floating(), true)
+		return r.origin, registryError(err)
+	case Git:
+		return f.latestCommit(ctx, o)
+	case WellKnown:
+		return f.latestInIndex(ctx, o.Floating())
+	case Folder, Zip:
+		return o.Floating(), nil
+	}
+	return Origin{}, unknownKind(o)
 }
+
+func unknownKind(o Origin) error {
+	return fmt.Errorf("unknown kind of source %q; a newer knack may know it", o.Kind)
+}
+
+func (f *Fetcher) progress(format string, args ...any) {
+	if f.Progress != nil {
+		f.Progress(text.Line(fmt.Sprintf(format, args...)))
+	}
+}
+
+func (b *Bundle) onClose(release func() error) { b.cleanup = append(b.cleanup, release) }

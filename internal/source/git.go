@@ -1,0 +1,94 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// wanted is where a fetched ref is put.
+const wanted = "refs/knack/wanted"
+
+func (f *Fetcher) fetchGit(ctx context.Context, b *Bundle, o Origin) error {
+	repo, err := f.newRepository(ctx, o)
+	if err != nil {
+		return err
+	}
+	b.onClose(repo.close)
+	f.progress("fetching %s", o)
+	if o.Commit, err = repo.fetch(ctx, cmp.Or(o.Commit, o.Ref, "HEAD")); err != nil {
+		return err
+	}
+	files, err := repo.list(ctx, o.Commit, path.Clean(o.Path))
+	if err != nil {
+		return err
+	}
+	name := strings.TrimRight(strings.TrimSuffix(filepath.ToSlash(o.URL), ".git"), "/")
+	b.Skills = listedTree(name[strings.LastIndexAny(name, "/:")+1:], files).skills(o)
+	return nil
+}
+
+func mayBeCommit(ref string) bool { return len(ref) >= 4 && len(ref) <= 40 && isHex(ref) }
+
+// fetch gets ref with as little history as the server allows, and returns its commit.
+func (r *repository) fetch(ctx context.Context, ref string) (string, error) {
+	fetch := func(args ...string) error {
+		_, err := r.run(ctx, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}, args...)...)
+		return err
+	}
+	name := wanted
+	err := fetch("--depth=1", "--", r.origin.URL, ref+":"+wanted)
+	switch {
+	case err != nil && mayBeCommit(ref): // a short hash, or a server that gives out only the tips of refs
+		name, err = ref, fetch("--", r.origin.URL, "refs/heads/*:refs/knack/heads/*", "refs/tags/*:refs/knack/tags/*")
+	case err != nil && strings.Contains(err.Error(), "support shallow"):
+		err = fetch("--", r.origin.URL, ref+":"+wanted)
+	}
+	if err != nil {
+		return "", err
+	}
+	commit, err := r.run(ctx, "rev-parse", "--quiet", "--verify", name+"^{commit}")
+	if commit = strings.TrimSpace(commit); err != nil || !isCommit(commit) {
+		return "", cmp.Or(ctx.Err(), r.noRef(ref))
+	}
+	return commit, nil
+}
+
+func (r *repository) noRef(ref string) error {
+	return fmt.Errorf("%s has no branch, tag or commit %q", r.origin.URL, ref)
+}
+
+func (f *Fetcher) latestCommit(ctx context.Context, o Origin) (Origin, error) {
+	if isCommit(o.Ref) {
+		o.Commit = cmp.Or(o.Commit, strings.ToLower(o.Ref))
+		return o, nil
+	}
+	repo, err := f.newRepository(ctx, o)
+	if err != nil {
+		return Origin{}, err
+	}
+	defer repo.close()
+	ref := cmp.Or(o.Ref, "HEAD")
+	listing, err := repo.run(ctx, "ls-remote", "--", o.URL, ref, ref+"^{}")
+	if err != nil {
+		return Origin{}, err
+	}
+	commits := make(map[string]string)
+	for line := range strings.Lines(listing) {
+		commit, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		commits[name] = commit
+	}
+	for _, prefix := range []string{"", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"} { // the order of git fetch
+		if commit := cmp.Or(commits[prefix+ref+"^{}"], commits[prefix+ref]); commit != "" {
+			o.Commit = commit
+			return o, nil
+		}
+	}
+	if mayBeCommit(ref) && (o.Commit == "" || strings.HasPrefix(o.Commit, strings.ToLower(ref))) {
+		return o, nil // a short hash never moves
+	}
+	return Origin{}, repo.noRef(ref)
+}
