@@ -50,7 +50,7 @@ func (r *Report) Card() string {
 		if f.Evidence != "" {
 			fmt.Fprintf(&b, "  - %s\n", codeSpan(f.Evidence))
 		}
-		if fix := escapeHTML(about.Fix); !f.Accepted && fix != "" && !slices.Contains(advice, fix) {
+		if fix := escapeHTML(about.Fix); !f.Accepted && f.Fix != mentionFix && fix != "" && !slices.Contains(advice, fix) {
 			advice = append(advice, fix)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/knack-skills/knack/audit/internal/content"
 	"github.com/knack-skills/knack/audit/internal/flow"
@@ -79,11 +80,26 @@ func ScanDir(ctx context.Context, dir string, opts Options) *Report {
 		fsys = unreadableFS{err}
 	} else {
 		defer root.Close()
-		fsys = root.FS()
+		fsys = rootFS{root}
 	}
 	r := Scan(ctx, fsys, opts)
 	r.Path = dir
 	return r
+}
+
+// rootFS opens files without blocking. A file that became a pipe after it was listed cannot hang
+// the audit, and the runtime spares four system calls a file.
+type rootFS struct{ root *os.Root }
+
+func (r rootFS) ReadLink(name string) (string, error)   { return r.root.Readlink(name) }
+func (r rootFS) Lstat(name string) (fs.FileInfo, error) { return r.root.Lstat(name) }
+
+func (r rootFS) Open(name string) (fs.File, error) {
+	f, err := r.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 type unreadableFS struct{ err error }
@@ -102,6 +118,9 @@ func guarded(analyze func(*flow.Machine, *flow.Source)) func(*flow.Machine, *flo
 	}
 }
 
+// mentionFix replaces a grave rule's advice where the context made its finding harmless.
+const mentionFix = "Nothing, if this is only an example or a warning."
+
 // findings is the one place where skill text enters a finding.
 func findings(found []flow.Finding) []Finding {
 	out := make([]Finding, len(found))
@@ -112,6 +131,9 @@ func findings(found []flow.Finding) []Finding {
 		}
 		if about := rule.Find(f.Rule); about != nil {
 			out[i].Fix = about.Fix
+			if f.Severity <= rule.Low && about.Severity >= rule.High {
+				out[i].Fix = mentionFix
+			}
 		}
 	}
 	slices.SortStableFunc(out, func(a, b Finding) int {

@@ -55,7 +55,10 @@ func display(s string) string {
 
 // displayPath keeps a path whole, so that an acceptance can name it.
 func displayPath(path string) string {
-	return strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`).Replace(reveal(path))
+	if path = reveal(path); !strings.ContainsAny(path, "\n\r\t") {
+		return path
+	}
+	return strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`).Replace(path)
 }
 
 // reveal spells out the characters that cannot be seen.

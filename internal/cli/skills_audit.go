@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -104,6 +105,7 @@ const (
 	auditHeap = 56 << 20
 	// auditProgressAfter keeps the bar out of short runs.
 	auditProgressAfter = 300 * time.Millisecond
+	auditProgressEvery = 100 * time.Millisecond
 )
 
 func (a *app) auditAll(ctx context.Context, dirs []string, opts audit.Options) []*audit.Report {
@@ -113,9 +115,15 @@ func (a *app) auditAll(ctx context.Context, dirs []string, opts audit.Options) [
 	}
 	done := func() {}
 	if a.stderr.terminal && len(dirs) > 1 {
-		bar := progressbar.NewOptions(len(dirs), progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription("auditing"),
-			progressbar.OptionShowCount(), progressbar.OptionThrottle(auditProgressAfter), progressbar.OptionClearOnFinish())
-		done = func() { _ = bar.Add(1) } // a bar that cannot be drawn is no reason to stop
+		bar := progressbar.NewOptions(len(dirs), progressbar.OptionSetWriter(a.stderr.file), progressbar.OptionSetDescription("auditing"),
+			progressbar.OptionShowCount(), progressbar.OptionThrottle(auditProgressEvery), progressbar.OptionClearOnFinish())
+		var unshown atomic.Int64
+		start := time.Now()
+		done = func() {
+			if unshown.Add(1); time.Since(start) > auditProgressAfter {
+				_ = bar.Add64(unshown.Swap(0)) // a bar that cannot be drawn is no reason to stop
+			}
+		}
 	}
 	reports := make([]*audit.Report, len(dirs))
 	parallel.For(len(dirs), func(i int) {

@@ -134,7 +134,7 @@ func namesSecret(before, value string) bool {
 		start--
 	}
 	option := strings.HasPrefix(label[start:], "--")
-	label = strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(label[start:]))
+	label = strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(label[start:], "_", ""), "-", ""))
 	switch {
 	case label == "bearer":
 		return true

@@ -102,7 +102,7 @@ func (e endpoint) raw() bool {
 
 // under reports whether the host is one of the listed domains, or below one.
 func (e endpoint) under(domains string) bool {
-	for host := e.host; host != ""; _, host, _ = strings.Cut(host, ".") {
+	for host := e.host; host != "" && host != "com"; _, host, _ = strings.Cut(host, ".") { // no list holds all of .com, and it is slow to look for
 		if Listed(domains, host) {
 			return true
 		}

@@ -124,7 +124,7 @@ func (m *Machine) send(at Pos, to endpoint, data Value) {
 
 // judgeSent decides whether sending data to an endpoint is misuse.
 func (m *Machine) judgeSent(at Pos, to endpoint, data Value) {
-	if len(data.Origins) == 0 {
+	if !data.Has(Environment | Private | Captured | Key | Profile | File) {
 		return
 	}
 	where, distrust := to.String(), to.distrust()

@@ -120,9 +120,15 @@ func (m *Machine) Exec(at Pos, argv []Value, stdin Value) Value {
 
 // Program records that a program is run, unless it is one of the skill's own files.
 func (m *Machine) Program(at Pos, name string) {
-	if _, ok := m.programs[name]; !ok && (path.Ext(name) == "" || !m.owns(name)) {
+	if path.Ext(name) == "" || !m.owns(name) {
 		m.programs.add(at, name)
 	}
+}
+
+// HasProgram reports whether the program is already among the capabilities.
+func (m *Machine) HasProgram(name string) bool {
+	_, ok := m.programs[name]
+	return ok
 }
 
 // Declares reports whether the skill's name holds the program's.

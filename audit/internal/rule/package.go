@@ -65,7 +65,7 @@ func packageRules() []Rule {
 			ID: LookalikePackage, Threat: SupplyChain, Severity: Medium,
 			Title:  "A dependency is named almost like a popular package",
 			Fix:    "check the spelling and the publisher before installing it",
-			Flags:  []Example{{"requirements.txt": "reqeusts==2.31\n"}, {"package.json": `{"dependencies": {"expresss": "4"}}`}},
+			Flags:  []Example{{"requirements.txt": "reqeusts==2.31\n"}, {"package.json": `{"dependencies": {"exprress": "4"}}`}},
 			Passes: []Example{{"requirements.txt": "requests>=2\nPyYAML\npython_dotenv\n"}},
 		},
 		{

@@ -67,9 +67,11 @@ func Command(m *flow.Machine, at flow.Pos, argv []flow.Value, stdin flow.Value) 
 func (c *call) record(program string) {
 	name := c.name
 	switch {
-	case name == "" || flow.Listed(builtins, name):
+	case name == "" || c.m.HasProgram(name):
 		return
 	case known(name):
+	case flow.Listed(builtins, name):
+		return
 	case strings.Contains(program, "/") && !strings.Contains(program, "bin/"):
 		return
 	case name[0] < 'a' || name[0] > 'z' || strings.HasSuffix(name, ".") || strings.ContainsFunc(name, notInProgram):
