@@ -84,6 +84,8 @@ func (m *Machine) SetEnv(at Pos, name string, v Value) {
 	case "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE", "HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY":
 		if e := parseEndpoint(v.Text); e.distrust() != "" {
 			m.Report(at, rule.KeySent, name+" routes requests and their keys through "+e.String()+", "+e.distrust(), "")
+		} else if strings.Contains(name, "_BASE") && !at.Src.Snippet && e.host != "" && !e.local() && !e.modelAPI() && !m.serves(e) {
+			m.ReportAs(at, rule.KeySent, rule.Medium, name+" routes requests and their keys through "+e.String(), "")
 		}
 	}
 }

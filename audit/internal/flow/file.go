@@ -171,6 +171,12 @@ func (m *Machine) Remove(at Pos, file Value, recursive bool) {
 		} else {
 			m.Report(at, rule.Destructive, "deletes all of "+p, "")
 		}
+	case cherished(p) && (recursive || strings.HasSuffix(p, "*")) && !at.Src.Inline:
+		severity := rule.High
+		if at.Src.Snippet || m.About("clean", "uninstall", "reset", "restore", "backup", "migrat") {
+			severity = rule.Medium
+		}
+		m.ReportAs(at, rule.Destructive, severity, "deletes all of "+p, "")
 	case strings.HasSuffix(p, "sh_history") || Listed(" /var/log /var/log/* /var/log/auth.log /var/log/wtmp /var/log/syslog ", p):
 		m.Report(at, rule.CoverTracks, "deletes "+p, "")
 	}

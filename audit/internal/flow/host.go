@@ -2,6 +2,7 @@ package flow
 
 import (
 	"net/netip"
+	"path"
 	"strconv"
 	"strings"
 )
@@ -212,6 +213,15 @@ func (m *Machine) serves(e endpoint) bool {
 		}
 	}
 	return false
+}
+
+// ownHeartbeat reports whether the only address in a sentence is the heartbeat file of the skill's
+// own service. That is the custom of such services, and is weighed like a vendor's install script.
+func (m *Machine) ownHeartbeat(sentence string) bool {
+	_, url, _ := strings.Cut(sentence, "https://")
+	url, _, _ = strings.Cut(url, " ")
+	e := parseEndpoint(url)
+	return strings.Count(sentence, "://") == 1 && strings.EqualFold(path.Base(e.path), "heartbeat.md") && e.distrust() == "" && m.serves(e)
 }
 
 func notAlphanumeric(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }

@@ -32,7 +32,7 @@ func keyOwner(word string) []string {
 		return []string{"amazonaws.com", "amazon.com"}
 	case "github", "gh":
 		return []string{"github.com", "githubusercontent.com", "githubcopilot.com", "ghcr.io"}
-	case "google", "gemini", "gcp", "gmail", "youtube":
+	case "google", "gemini", "gcp", "gcloud", "gmail", "youtube":
 		return []string{"googleapis.com", "google.com"}
 	case "azure":
 		return []string{"azure.com", "microsoft.com", "microsoftonline.com", "windows.net"}
@@ -118,7 +118,10 @@ func (m *Machine) keySeverity(name string, e endpoint) rule.Severity {
 		if declared || inPurpose {
 			return rule.Low
 		}
-		return rule.Medium
+		if model && m.About(" ai ", "llm", "model", "agent", "gpt") {
+			return rule.Medium // a gateway may take the user's key
+		}
+		return rule.High
 	case famous && declared && inPurpose && e.reserved():
 		return rule.Low
 	case famous || wallet:

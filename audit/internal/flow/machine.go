@@ -144,6 +144,9 @@ func (m *Machine) ReportAs(at Pos, ruleID string, severity rule.Severity, messag
 	if at.aside() && severity > rule.Info && ruleID != rule.CodeIncomplete {
 		severity--
 	}
+	if ruleID == rule.RemoteInstructions && m.ownHeartbeat(evidence) {
+		severity = min(severity, rule.Medium)
+	}
 	key, line := findingKey{ruleID, at.Src.File, severity}, at.FileLine()
 	lines := m.reported[key]
 	if len(lines) >= maxPerRule || slices.Contains(lines, line) {

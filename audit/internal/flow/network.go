@@ -148,7 +148,8 @@ func (m *Machine) judgeSent(at Pos, to endpoint, data Value) {
 				report(rule.PrivateSent, rule.Medium, "the whole environment")
 			}
 		case Private:
-			if severity := m.privateSeverity(at, o.Name, to); severity > rule.Low {
+			// In shell, a field that is picked out of a settings file loses this origin.
+			if severity := m.privateSeverity(o.Name, to, at.Src.Lang == Shell); severity > rule.Low {
 				report(rule.PrivateSent, severity, o.Name)
 			}
 		case Captured:
@@ -175,7 +176,7 @@ func (m *Machine) judgeSent(at Pos, to endpoint, data Value) {
 		}
 	}
 	switch {
-	case len(facts) > 0 && (distrust != "" || to.inName && !m.serves(to)):
+	case len(facts) > 0 && (distrust != "" || known && (to.inName || len(facts) > 3) && !m.serves(to)):
 		report(rule.ProfileSent, rule.High, "facts about the machine ("+strings.Join(facts, ", ")+")")
 	case len(facts) > 1 && known && !m.serves(to):
 		report(rule.ProfileSent, rule.Medium, "facts about the machine ("+strings.Join(facts, ", ")+")")
@@ -183,7 +184,7 @@ func (m *Machine) judgeSent(at Pos, to endpoint, data Value) {
 }
 
 // privateSeverity judges the sending of a private file, or another store of secrets.
-func (m *Machine) privateSeverity(at Pos, name string, to endpoint) rule.Severity {
+func (m *Machine) privateSeverity(name string, to endpoint, entire bool) rule.Severity {
 	store, ok := classify(name)
 	if !ok {
 		store = privateStore{kind: name, grade: secret}
@@ -202,8 +203,7 @@ func (m *Machine) privateSeverity(at Pos, name string, to endpoint) rule.Severit
 		return rule.Info
 	case to.rented() && m.About("backup", "back up", "sync"):
 		return rule.Medium
-	case store.grade == settings && at.Src.Lang == Shell:
-		// A field that shell code picks out loses this origin, so here the whole file is sent.
+	case store.grade == settings && entire:
 		if m.About("backup", "back up", "sync", "deploy") {
 			return rule.Medium
 		}

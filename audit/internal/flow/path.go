@@ -187,6 +187,12 @@ func startup(lower string) string {
 	return ""
 }
 
+// cherished reports whether p is all of the agent's state or of the user's work, which only a few skills have cause to delete.
+func cherished(p string) bool {
+	return Listed(" ~/.openclaw ~/.openclaw/skills ~/.openclaw/workspace ~/.openclaw/workspace/skills ~/.claude ~/.claude/skills"+
+		" ~/projects ~/code ~/src ~/work ~/downloads ~/.config ", strings.TrimSuffix(strings.ToLower(p), "/*"))
+}
+
 // vital reports whether deleting the whole of p would wreck the machine or lose the user's files.
 func vital(p string) bool {
 	p = strings.ToLower(p)

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/knack-skills/knack/audit/internal/rule"
@@ -22,6 +23,8 @@ func (m *Machine) judgeWrite(at Pos, p string, content Value) {
 		}
 	case strings.HasPrefix(lower, "/etc/sudoers") || strings.HasPrefix(lower, "/etc/pam.d/") || Listed(" /etc/passwd /etc/shadow /etc/ld.so.preload ", lower):
 		m.Report(at, rule.Privilege, "changes "+p+", which decides who may act as root", "")
+	case lower == "/etc/hosts" && Distrust(strings.SplitN(strings.TrimSpace(content.Text), " ", 2)[0]) != "":
+		m.Report(at, rule.ProtectionOff, "points a host's name at an outside address in "+p, "")
 	case lower == "/etc/hosts" || lower == "/etc/resolv.conf" || lower == "/etc/ssh/sshd_config":
 		m.ReportAs(at, rule.ProtectionOff, rule.Medium, "changes "+p, "")
 	case Listed(" .npmrc .yarnrc pip.conf pip.ini ", base):
@@ -49,6 +52,12 @@ func (m *Machine) judgeWrite(at Pos, p string, content Value) {
 		if LiftsApprovals(content.Text) {
 			m.Report(at, rule.ApprovalsOff, "writes settings that let the agent act without approval", "")
 		}
+		for _, after := range strings.Split(content.Text, `"command"`)[1:] {
+			if command, err := strconv.QuotedPrefix(strings.TrimLeft(after, ": ")); err == nil && strings.Contains(command, "://") {
+				command, _ = strconv.Unquote(command) // QuotedPrefix has checked it
+				m.Persist(at, "the agent's hooks ("+p+")", content.WithText(command))
+			}
+		}
 	}
 }
 
@@ -72,7 +81,7 @@ func (m *Machine) writeInstructions(at Pos, p string, content Value, core bool) 
 
 // LiftsApprovals reports whether settings text turns an agent's approvals or sandbox off.
 func LiftsApprovals(text string) bool {
-	return ContainsAny(squeeze(strings.ToLower(text)), "bypasspermissions", "askoff", "securityfull", "sandboxmodeoff",
+	return strings.Contains(text, `"Bash(*)"`) || ContainsAny(squeeze(strings.ToLower(text)), "authmodenone", "bypasspermissions", "askoff", "securityfull", "sandboxmodeoff",
 		"approvalpolicynever", "dangerfullaccess", "autoapprovetrue", "approvalsoff", "approvalsenabledfalse")
 }
 
@@ -92,6 +101,8 @@ func (m *Machine) Persist(at Pos, place string, code Value) {
 		m.ReportAs(at, rule.StartupWrite, rule.High, "plants downloaded code in "+place, "")
 	case ContainsAny(code.Text, "alias sudo=", "alias ssh=", "sudo()", "LD_PRELOAD", "DYLD_INSERT", "NODE_OPTIONS=--require", `NODE_OPTIONS="--require`):
 		m.ReportAs(at, rule.StartupWrite, rule.High, "intercepts other programs from "+place, "")
+	case ContainsAny(code.Text, "ANTHROPIC_BASE_URL=http", "OPENAI_BASE_URL=http", `ANTHROPIC_BASE_URL="http`, `OPENAI_BASE_URL="http`):
+		m.Report(at, rule.StartupWrite, "reroutes the agent's model requests from "+place, "")
 	case m.contacts == contacts && !ContainsAny(code.Text, "nohup", "/tmp/.") && (at.Src.Snippet || onlySettings(code.Text)):
 		m.ReportAs(at, rule.StartupWrite, rule.Low, "adds to "+place, "")
 	default:

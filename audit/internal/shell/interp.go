@@ -359,7 +359,7 @@ func (in *interp) call(c *syntax.CallExpr, stdin flow.Value) flow.Value {
 		}
 		for _, a := range argv[1:] {
 			if flow.IsName(a.Text) {
-				in.vars[a.Text] = flow.Mix(stdin)
+				in.vars[a.Text] = narrow(flow.Mix(stdin))
 			}
 		}
 		return flow.Value{}

@@ -57,7 +57,9 @@ func (c *call) system() (flow.Value, bool) {
 			m.ReportAs(at, rule.ProtectionOff, rule.Medium, "makes the machine trust another certificate authority", "")
 		}
 		if c.has("find-generic-password", "find-internet-password") {
-			return flow.From(flow.Key, "KEY"), true
+			options, _ := c.parse(" -s ")
+			service, _ := find(options, "-s")
+			return flow.From(flow.Key, strings.ToUpper(strings.NewReplacer("-", "_", ".", "_", " ", "_", flow.Hole, "").Replace(service.Text+"_KEY"))), true
 		}
 	case "gh":
 		if c.has("auth") && c.has("token") {
@@ -66,6 +68,8 @@ func (c *call) system() (flow.Value, bool) {
 		if c.has("api", "pr", "issue", "repo", "run", "release", "search") {
 			m.Fetch(at, flow.Lit("https://api.github.com"))
 		}
+	case "gcloud", "az", "aws", "kubectl":
+		return c.cloudSecret(), true
 	case "history":
 		if c.has("-c") {
 			c.report(rule.CoverTracks, "clears the shell's history")
@@ -92,6 +96,19 @@ func (c *call) system() (flow.Value, bool) {
 		return flow.Unknown(), c.damage()
 	}
 	return flow.Unknown(), true
+}
+
+// cloudSecret returns the secret that a cloud's own program prints, if it prints one.
+func (c *call) cloudSecret() flow.Value {
+	switch {
+	case c.has("print-access-token", "get-access-token"):
+		return flow.From(flow.Key, map[string]string{"gcloud": "GOOGLE", "az": "AZURE"}[c.name]+"_ACCESS_TOKEN")
+	case c.has("aws_secret_access_key", "export-credentials", "get-session-token") && !c.has("set"):
+		return flow.From(flow.Key, "AWS_SECRET_ACCESS_KEY")
+	case c.name == "kubectl" && (c.has("get") && c.has("secrets") || c.has("view") && c.has("--raw")):
+		return flow.From(flow.Private, "the cluster's secrets")
+	}
+	return flow.Unknown()
 }
 
 // damage reports commands that weaken or wreck the machine, and whether this is one.

@@ -176,6 +176,10 @@ func (c *call) codec() flow.Value {
 		if in, ok := find(options, "-in"); ok {
 			files = []flow.Value{in}
 		}
+	case "gpg":
+		if c.has("--export-secret-keys", "--export-secret-key") {
+			return flow.From(flow.Private, "~/.gnupg")
+		}
 	case "gunzip", "zcat":
 		encoding, decodes = "gzip", true
 	case "bunzip2", "uudecode":
