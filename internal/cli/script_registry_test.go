@@ -165,3 +165,13 @@ func scriptFiles(ts *testscript.TestScript, dir string) (files map[string]string
 	}))
 	return files, executable
 }
+
+// expandCommand fills in the variables of a file, such as a registry's URL:
+//
+//	expand FILE
+func expandCommand(ts *testscript.TestScript, neg bool, args []string) {
+	if neg || len(args) != 1 {
+		ts.Fatalf("usage: expand FILE")
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
+}

@@ -101,9 +101,7 @@ func (l *Logins) Credential(registry string) Credential {
 // no other; "" means the default one.
 func (l *Logins) Client(registry string) *hub.Client {
 	c := l.Credential(registry)
-	_, signedIn := l.saved.Registries[c.Registry]
-	signedIn = signedIn || l.clawhub.Registry == c.Registry && l.clawhub.Token != ""
-	return &hub.Client{Registry: c.Registry, Token: c.Token, AllowUnencrypted: signedIn}
+	return &hub.Client{Registry: c.Registry, Token: c.Token, AllowUnencrypted: l.signedIn(l.saved, c.Registry)}
 }
 
 // Registries returns every registry that has a token, sorted.

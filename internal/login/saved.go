@@ -1,6 +1,7 @@
 package login
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -57,15 +58,22 @@ func readSaved(path string) (saved, error) {
 	return s, nil
 }
 
-// Save keeps a token for a registry, spelt as [Logins.Client] spells it, and
-// makes that the default one if asked. [Open] again to see the change.
+// Save keeps a token for a registry, spelt as [Logins.Client] spells it.
+// That becomes the default registry if asked, or if the user is not signed in
+// to the present one. [Open] again to see the change.
 func (l *Logins) Save(ctx context.Context, registry, token string, asDefault bool) error {
 	return l.edit(ctx, func(s *saved) {
-		s.Registries[registry] = entry{token}
-		if asDefault {
+		present := cmp.Or(s.Default, l.clawhub.Registry)
+		if asDefault || !l.signedIn(*s, present) {
 			s.Default = registry
 		}
+		s.Registries[registry] = entry{token}
 	})
+}
+
+// signedIn reports whether knack or clawhub has saved a token for a registry.
+func (l *Logins) signedIn(s saved, registry string) bool {
+	return s.Registries[registry].Token != "" || l.clawhub.Registry == registry && l.clawhub.Token != ""
 }
 
 // Forget removes knack's own token for a registry, and reports whether there
