@@ -1,4 +1,4 @@
-// Package hublock reads the records that OpenClaw and clawhub keep of
+// Package hublock reads and encodes the records that OpenClaw and clawhub keep of
 // registry installs: .clawhub/lock.json beside a skills folder, and
 // .clawhub/origin.json in each skill.
 package hublock
@@ -10,6 +10,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/knack-skills/knack/internal/text"
+)
+
+// Dir is the folder that holds the records, and FormerDir the name that it once had.
+const (
+	Dir       = ".clawhub"
+	FormerDir = ".clawdhub"
 )
 
 // CardName is the file in which the registry sums up a skill's risks.
@@ -60,22 +68,30 @@ func Link(root, skillDir string) map[string]any {
 
 // read decodes dir/.clawhub/name, or the same file under the folder's former name.
 func read(dir, name string, into any) (path string, err error) {
-	for _, folder := range []string{".clawdhub", ".clawhub"} {
-		candidate := filepath.Join(dir, folder, name)
-		if info, err := os.Stat(candidate); err == nil && info.Mode().IsRegular() {
-			path = candidate
+	for _, folder := range []string{Dir, FormerDir} {
+		if path = filepath.Join(dir, folder, name); isFile(path) {
+			return path, decode(path, into)
 		}
 	}
-	if path == "" {
-		path = filepath.Join(dir, ".clawhub", name)
-		return path, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
-	}
+	path = filepath.Join(dir, Dir, name)
+	return path, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func decode(path string, into any) error {
 	data, err := os.ReadFile(path)
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	if data, err = text.Decode(data); err == nil {
 		err = json.Unmarshal(data, into)
 	}
 	if err != nil {
-		return path, fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	return path, nil
+	return nil
 }

@@ -1,0 +1,237 @@
+package store
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/hublock"
+	"github.com/knack-skills/knack/internal/parallel"
+)
+
+// A File is a file, link or folder of a skill.
+type File struct {
+	Path   string      `json:"path"` // with slashes
+	Mode   fs.FileMode `json:"mode"`
+	Size   int64       `json:"size,omitempty"`
+	SHA256 string      `json:"sha256,omitempty"` // of a file
+	Target string      `json:"target,omitempty"` // of a link
+
+	written time.Time
+}
+
+func (f File) isLink() bool     { return f.Mode&fs.ModeSymlink != 0 }
+func (f File) executable() bool { return f.Mode.IsRegular() && f.Mode&0o100 != 0 }
+
+// A Change is one difference.
+type Change struct {
+	Path string `json:"path"`
+	Kind string `json:"kind"`
+}
+
+// The kinds of Change.
+const (
+	Added    = "added"
+	Removed  = "removed"
+	Modified = "modified"
+	ModeOnly = "mode" // the execute bit alone
+)
+
+// Compare lists how two sets of files differ, by path. Folders do not count.
+func Compare(before, after []File) (changes []Change) {
+	old := byPath(before)
+	for name, f := range byPath(after) {
+		switch was, ok := old[name]; {
+		case !ok:
+			changes = append(changes, Change{name, Added})
+		case was.SHA256 != f.SHA256 || was.Target != f.Target:
+			changes = append(changes, Change{name, Modified})
+		case was.executable() != f.executable():
+			changes = append(changes, Change{name, ModeOnly})
+		}
+		delete(old, name)
+	}
+	for name := range old {
+		changes = append(changes, Change{name, Removed})
+	}
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	return changes
+}
+
+func byPath(files []File) map[string]File {
+	m := make(map[string]File, len(files))
+	for _, f := range files {
+		if !f.Mode.IsDir() {
+			m[f.Path] = f
+		}
+	}
+	return m
+}
+
+// digest hashes paths and contents. It leaves out what differs between two
+// installs of one version: modes, and the two files that a registry adds.
+func digest(files []File) string {
+	h := sha256.New()
+	for _, f := range files {
+		switch {
+		case f.Mode.IsDir(), f.Path == "_meta.json", f.Path == hublock.CardName:
+		case f.isLink():
+			fmt.Fprintf(h, "link %s\x00%s\x00", f.Target, f.Path)
+		default:
+			fmt.Fprintf(h, "%s\x00%s\x00", f.SHA256, f.Path)
+		}
+	}
+	return fmt.Sprintf("sha256:%x", h.Sum(nil))
+}
+
+// A role says whose a path in a skill's folder is.
+type role int
+
+const (
+	content    role = iota
+	dependency      // node_modules: the skill's where it was shipped, and otherwise a leftover
+	leftover        // made by running or browsing the skill
+	private         // the user's .env and .git
+	tracking        // an installer's record
+)
+
+func roleOf(name string) role {
+	name = strings.ToLower(name)
+	if top, _, _ := strings.Cut(name, "/"); top == hublock.Dir || top == hublock.FormerDir || name == hublock.SourceOriginPath {
+		return tracking
+	}
+	r := content
+	for part := range strings.SplitSeq(name, "/") {
+		switch part {
+		case "node_modules":
+			r = dependency
+		case "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".venv", ".ds_store", "thumbs.db":
+			return leftover
+		default:
+			if part != ".git" && !isEnvFile(part) {
+				continue
+			}
+			if r == dependency {
+				return leftover
+			}
+			return private
+		}
+	}
+	return r
+}
+
+func isEnvFile(name string) bool {
+	samples := []string{".example", ".sample", ".template", ".dist", ".defaults"}
+	return name == ".env" || strings.HasPrefix(name, ".env.") && !slices.Contains(samples, path.Ext(name))
+}
+
+// having keeps the files that have one of the roles, without the top folder.
+func having(files []File, roles ...role) []File {
+	return filter(files, func(f File) bool { return f.Path != "." && slices.Contains(roles, roleOf(f.Path)) })
+}
+
+func filter(files []File, keep func(File) bool) []File {
+	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !keep(f) })
+}
+
+// scan lists and hashes a folder in byte order of path, following no link. It gives nil if
+// there is no folder. Sockets, pipes and devices hold nothing to keep, and are passed over.
+func scan(dir string, skip func(name string) bool) (files []File, err error) {
+	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	err = filepath.WalkDir(dir, func(full string, e fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		f := File{Path: cmp.Or(filepath.ToSlash(strings.TrimPrefix(full[len(dir):], string(filepath.Separator))), ".")}
+		if skip != nil && skip(f.Path) {
+			return skipEntry(e)
+		}
+		info, err := e.Info()
+		if err != nil {
+			return err
+		}
+		f.Mode, f.written = info.Mode()&(fs.ModeType|fs.ModePerm), info.ModTime()
+		if f.isLink() {
+			f.Target, err = os.Readlink(full)
+		} else if !f.Mode.IsRegular() && !f.Mode.IsDir() {
+			return nil
+		}
+		files = append(files, f)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	return files, each(len(files), func(i int) error {
+		f := &files[i]
+		if !f.Mode.IsRegular() {
+			return nil
+		}
+		in, err := os.Open(filepath.Join(dir, f.Path))
+		if err != nil {
+			return err
+		}
+		defer in.Close()
+		f.SHA256, f.Size, err = copyHashed(io.Discard, in)
+		return err
+	})
+}
+
+func skipEntry(e fs.DirEntry) error {
+	if e.IsDir() {
+		return fs.SkipDir
+	}
+	return nil
+}
+
+var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+func copyHashed(w io.Writer, r io.Reader) (sum string, size int64, err error) {
+	buf := copyBuffers.Get().(*[32 << 10]byte)
+	defer copyBuffers.Put(buf)
+	h := sha256.New()
+	size, err = io.CopyBuffer(io.MultiWriter(w, h), struct{ io.Reader }{r}, buf[:]) // the struct hides WriteTo, which would bring its own buffer
+	return hex.EncodeToString(h.Sum(nil)), size, err
+}
+
+// create writes a new file durably, and returns its hash and size.
+func create(name string, perm fs.FileMode, r io.Reader) (sum string, size int64, err error) {
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return "", 0, err
+	}
+	if sum, size, err = copyHashed(f, r); err == nil {
+		err = flush(f)
+	}
+	return sum, size, cmp.Or(err, f.Close())
+}
+
+func syncDirs(dirs ...string) error {
+	slices.Sort(dirs)
+	dirs = slices.Compact(dirs)
+	return each(len(dirs), func(i int) error { return atomicfile.SyncDir(dirs[i]) })
+}
+
+// each runs work for every i below n and returns the first error. It has more
+// workers than cores, because a file system serves many flushes with one.
+func each(n int, work func(i int) error) error {
+	const workers = 16
+	errs := make([]error, n)
+	parallel.Limit(workers, n, func(i int) { errs[i] = work(i) })
+	return cmp.Or(errs...)
+}

@@ -1,0 +1,160 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	formatVersion = 1
+	// changesKept bounds a skill's history, apart from states that hold the only copy of a user's work.
+	changesKept = 10
+)
+
+// An Entry is one change, which holds the state before it.
+type Entry struct {
+	ID     int       `json:"id"`
+	Time   time.Time `json:"time"`
+	Action Action    `json:"action"`
+	// From and To are the revisions before and after, where there are any.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+	// Absent says that there was no folder before.
+	Absent bool `json:"absent,omitempty"`
+	// Edited says that the state before holds the user's own work.
+	Edited bool `json:"edited,omitempty"`
+}
+
+// A saved entry has all that a rollback needs.
+type saved struct {
+	Entry
+	Tree string `json:"tree,omitempty"`
+	// Own identifies the files in Tree that no source can give again.
+	Own    string  `json:"own,omitempty"`
+	Record *Record `json:"record,omitempty"`
+	entries
+	// Moved is set where Tree holds only the files of an Edit. It gives each one's path afterwards.
+	Moved map[string]string `json:"moved,omitempty"`
+}
+
+// A ledger is knack's file about one name. It outlives the skill.
+type ledger struct {
+	Version int     `json:"version"`
+	Root    string  `json:"root"` // for people who look into the data folder
+	Record  *Record `json:"record,omitempty"`
+	History []saved `json:"history"` // newest first
+}
+
+// History lists a skill's changes, newest first. It outlives an uninstall.
+func (s *Store) History(name string) ([]Entry, error) {
+	led, err := s.readLedger(name)
+	list := make([]Entry, len(led.History))
+	for i, e := range led.History {
+		list[i] = e.Entry
+	}
+	return list, err
+}
+
+func (s *Store) ledgerDir() string { return filepath.Join(s.data, "skills") }
+
+func (s *Store) ledgerPath(name string) string {
+	return filepath.Join(s.ledgerDir(), strings.NewReplacer("%", "%25", "/", "%2F", `\`, "%5C").Replace(name)+".json")
+}
+
+func (s *Store) ledgerNames() (names []string, err error) {
+	list, err := os.ReadDir(s.ledgerDir())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, e := range list {
+		if escaped, ok := strings.CutSuffix(e.Name(), ".json"); ok {
+			if name, err := url.PathUnescape(escaped); err == nil {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, err
+}
+
+func (s *Store) readLedger(name string) (led ledger, err error) {
+	if err = readVersioned(s.ledgerPath(name), &led); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	led.Version, led.Root = formatVersion, s.opts.Root
+	return led, err
+}
+
+func readVersioned(path string, into any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var head struct{ Version int }
+	switch err = json.Unmarshal(data, &head); {
+	case head.Version > formatVersion:
+		return fmt.Errorf("%s has version %d, and this knack reads version %d; upgrade knack", path, head.Version, formatVersion)
+	case err == nil && head.Version != formatVersion:
+		err = errors.New("it has no version")
+	case err == nil:
+		err = json.Unmarshal(data, into)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is damaged: %w; restore it, or move it away to go on without it", path, err)
+	}
+	return nil
+}
+
+// with returns the ledger after one more change, and whether it forgot an older one.
+func (led ledger) with(e saved) (next ledger, pruned bool) {
+	e.ID, e.Time = 1, now()
+	if len(led.History) > 0 {
+		e.ID = led.History[0].ID + 1
+	}
+	all := slices.Concat([]saved{e}, led.History)
+	led.History = nil
+	held := map[string]bool{"": true}
+	for i, e := range all {
+		if i < changesKept || !held[e.Own] {
+			led.History, held[e.Own] = append(led.History, e), true
+		}
+	}
+	return led, len(led.History) < len(all)
+}
+
+// now has the precision of the other clients' records.
+func now() time.Time { return time.UnixMilli(time.Now().UnixMilli()).UTC() }
+
+// remember copies a surveyed place into the history, and describes it.
+func (s *Store) remember(p *place, action Action) (saved, error) {
+	e := saved{Entry: Entry{Action: action, Absent: p.files == nil}, Record: p.ledger.Record, entries: p.entries}
+	if p.files == nil {
+		return e, nil
+	}
+	r, edits := p.record, p.edits()
+	own := having(p.files, content, private)
+	if r != nil {
+		e.From = r.Origin.Revision()
+	}
+	// Only with a hash for each file is it certain which ones a source gave.
+	if r != nil && r.Files != nil && r.Origin.Kind != "" {
+		edited := map[string]bool{}
+		for _, c := range edits {
+			edited[c.Path] = true
+		}
+		own = filter(p.files, func(f File) bool { return edited[f.Path] || roleOf(f.Path) == private })
+	}
+	e.Edited, e.Own = r == nil || len(edits) > 0, treeID(own)
+	var err error
+	if e.Tree, err = s.saveTree(s.Dir(p.name), p.files); err != nil {
+		return e, fmt.Errorf("keep a copy of %s: %w", p.name, err)
+	}
+	return e, nil
+}

@@ -1,0 +1,255 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/knack-skills/knack/internal/hublock"
+)
+
+// A journal lists the steps of a transaction that is under way.
+type journal struct {
+	Version int     `json:"version"`
+	Steps   []*step `json:"steps"`
+}
+
+// A step is one skill's change: a swap of folders, and the records that follow from it.
+type step struct {
+	Name string `json:"name"`
+	// Slot holds the new folder and receives the old. Without one, only the records change.
+	Slot string `json:"slot,omitempty"`
+	// Old and New identify the folder before and after. "" is no folder.
+	Old    string `json:"old,omitempty"`
+	New    string `json:"new,omitempty"`
+	Ledger ledger `json:"ledger"`
+	entries
+
+	pruned bool
+	err    error
+}
+
+func newDir(slot string) string { return filepath.Join(slot, "new") }
+func oldDir(slot string) string { return filepath.Join(slot, "old") }
+
+func (s *Store) journalPath() string { return filepath.Join(s.data, "journal.json") }
+
+func (s *Store) journalUses(dir string) bool {
+	var j journal
+	_ = readVersioned(s.journalPath(), &j) // recover reports a damaged one
+	return slices.ContainsFunc(j.Steps, func(st *step) bool { return strings.HasPrefix(st.Slot, dir) })
+}
+
+// transact carries out the steps, and sets the error of each that fails. All that
+// needs disk space is written before the first swap, so a full disk changes nothing.
+func (s *Store) transact(steps ...*step) {
+	if len(steps) == 0 {
+		return
+	}
+	s.reached("saved")
+	drafts, err := s.begin(steps)
+	if err != nil {
+		s.end(steps)
+	} else {
+		err = s.complete(steps, drafts)
+	}
+	for _, st := range steps {
+		st.err = cmp.Or(st.err, err)
+	}
+	if slices.ContainsFunc(steps, func(st *step) bool { return st.pruned || st.err != nil }) {
+		s.sweep()
+	}
+}
+
+func (s *Store) begin(steps []*step) (drafts []string, err error) {
+	data, err := json.Marshal(journal{formatVersion, steps})
+	if err == nil {
+		err = draft(s.journalPath(), data, privateFile)
+	}
+	if err == nil {
+		err = s.publish(s.journalPath())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.draftRecords(steps)
+}
+
+func (s *Store) complete(steps []*step, drafts []string) error {
+	s.reached("drafted")
+	var parents []string
+	failed := false
+	for _, st := range steps {
+		if st.Slot != "" {
+			st.err = s.swap(st)
+			failed = failed || st.err != nil
+			parents = append(parents, filepath.Dir(s.Dir(st.Name)))
+			s.reached("swapped")
+		}
+	}
+	if failed || syncDirs(parents...) != nil || s.publish(drafts...) != nil {
+		return s.recover() // it writes the records of the swaps that were made
+	}
+	s.end(steps)
+	return nil
+}
+
+func (s *Store) swap(st *step) error {
+	live, fresh, aside := s.Dir(st.Name), newDir(st.Slot), oldDir(st.Slot)
+	switch {
+	case st.Old == "" && st.New == "":
+		return nil
+	case st.Old == "":
+		if err := os.MkdirAll(filepath.Dir(live), publicDir); err != nil {
+			return err
+		}
+		return os.Rename(fresh, live)
+	case st.New == "":
+		return os.Rename(live, aside)
+	case s.exchange(fresh, live) == nil:
+		return nil
+	}
+	// The file system has no exchange. If the fault was another, a rename meets it too.
+	if err := os.Rename(live, aside); err != nil {
+		return err
+	}
+	s.reached("aside")
+	return os.Rename(fresh, live)
+}
+
+// recover ends the transaction in the journal, if there is one. A step whose swap
+// was made gets its records, and any other is forgotten.
+func (s *Store) recover() error {
+	var j journal
+	if err := readVersioned(s.journalPath(), &j); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var done []*step
+	for _, st := range j.Steps {
+		if swapped, err := s.settle(st); err != nil {
+			return err
+		} else if swapped {
+			done = append(done, st)
+		}
+	}
+	if len(done) > 0 {
+		drafts, err := s.draftRecords(done)
+		if err == nil {
+			err = s.publish(drafts...)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	s.end(j.Steps)
+	return nil
+}
+
+// settle reports whether a step's swap was made, and undoes half of one.
+func (s *Store) settle(st *step) (swapped bool, err error) {
+	if st.Slot == "" {
+		return true, nil
+	}
+	live, fresh, aside := s.Dir(st.Name), newDir(st.Slot), oldDir(st.Slot)
+	if !exists(live) && exists(aside) && exists(fresh) {
+		return false, os.Rename(aside, live)
+	}
+	files, err := scan(live, nil)
+	if id := treeID(files); err == nil && (id == st.New || id == st.Old) {
+		return id == st.New, nil
+	}
+	// The live folder has changed since, so the slot must tell.
+	files, err = scan(fresh, nil)
+	return exists(aside) || treeID(files) != st.New, err
+}
+
+// end removes the journal and any draft that was not published.
+func (s *Store) end(steps []*step) {
+	paths := []string{s.journalPath(), resolved(s.LockPath()), resolved(hublock.LockPath(s.workdir()))}
+	for _, st := range steps {
+		paths = append(paths, s.ledgerPath(st.Name))
+		if parent := filepath.Dir(s.Dir(st.Name)); st.Slot != "" && parent != s.opts.Root {
+			_ = os.Remove(parent) // an owner's folder goes with its last skill
+		}
+	}
+	for _, path := range paths {
+		_ = os.Remove(draftPath(path))
+	}
+	_ = os.Remove(s.journalPath()) // if it stays, recover repeats the same records
+	s.reached("ended")
+}
+
+// draftRecords writes, beside its place, each file that the steps change.
+func (s *Store) draftRecords(steps []*step) (paths []string, err error) {
+	l, err := s.readLocks()
+	if err != nil {
+		return nil, err
+	}
+	var encoders []func() ([]byte, error)
+	var knackChanged, hubChanged bool
+	for _, st := range steps {
+		was := l.of(st.Name)
+		knackChanged = knackChanged || !reflect.DeepEqual(was.Knack, st.Knack)
+		hubChanged = hubChanged || !reflect.DeepEqual(was.Hub, st.Hub)
+		l.set(st.Name, st.entries)
+		paths = append(paths, s.ledgerPath(st.Name))
+		encoders = append(encoders, func() ([]byte, error) { return json.Marshal(st.Ledger) })
+	}
+	if hubChanged {
+		paths, encoders = append(paths, resolved(hublock.LockPath(s.workdir()))), append(encoders, l.hub.Encode)
+	}
+	if knackChanged {
+		paths = append(paths, resolved(s.LockPath()))
+		encoders = append(encoders, func() ([]byte, error) { return l.knack.Encode(s.LockPath()) })
+	}
+	return paths, each(len(paths), func(i int) error {
+		data, err := encoders[i]()
+		if err != nil {
+			return err
+		}
+		if i < len(steps) {
+			return draft(paths[i], data, privateFile)
+		}
+		return draft(paths[i], data, publicFile)
+	})
+}
+
+func draftPath(path string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".new")
+}
+
+// draft writes the next content of path. Unlike atomicfile.Write, it leaves the rename for later.
+func draft(path string, data []byte, perm fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), publicDir); err != nil {
+		return err
+	}
+	_ = os.Remove(draftPath(path)) // create reports one that stays
+	if _, _, err := create(draftPath(path), perm, bytes.NewReader(data)); err != nil {
+		return err
+	}
+	if old, err := os.Stat(path); err == nil {
+		_ = os.Chmod(draftPath(path), old.Mode().Perm()) // some file systems have no modes
+	}
+	return nil
+}
+
+func (s *Store) publish(paths ...string) error {
+	dirs := make([]string, len(paths))
+	for i, path := range paths {
+		if err := os.Rename(draftPath(path), path); err != nil {
+			return err
+		}
+		dirs[i] = filepath.Dir(path)
+		s.reached("published")
+	}
+	return syncDirs(dirs...)
+}

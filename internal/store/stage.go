@@ -1,0 +1,251 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/knack-skills/knack/audit"
+	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/skill"
+)
+
+// The largest skill. OpenClaw has the same limits.
+const (
+	maxEntries = 50_000
+	maxBytes   = 512 << 20
+)
+
+// StageOptions name a skill.
+type StageOptions struct {
+	// Name is the skill's folder. If it is empty, the skill's own name picks it.
+	Name string
+	// Fallback stands in for a skill that gives no name that a folder can have.
+	Fallback string
+	// Rename also writes Name into the frontmatter and the manifest.
+	Rename bool
+}
+
+// Staged is a loaded and audited copy of a skill that waits for [Store.Commit].
+type Staged struct {
+	Name  string
+	Skill *skill.Skill
+	// Diagnostics are those of [skill.Validate]. They stop nothing.
+	Diagnostics []skill.Diagnostic
+	Audit       *audit.Report
+	Files       []File
+	// Digest identifies the files, as in a Record and in knack.lock.
+	Digest string
+
+	renamed bool
+	slot    string
+	release func()
+}
+
+// Dir holds the staged files until Commit or Discard.
+func (st *Staged) Dir() string { return newDir(st.slot) }
+
+// Discard removes the copy. It is harmless after Commit.
+func (st *Staged) Discard() { st.release() }
+
+// Stage copies a skill next to its place, without .git, .env, caches and
+// installers' records, then loads and audits the copy. Many may run at once.
+func (s *Store) Stage(ctx context.Context, fsys fs.FS, opts StageOptions) (*Staged, error) {
+	name, err := folderName(fsys, opts)
+	if err != nil {
+		return nil, err
+	}
+	slot, release, err := s.newSlot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	st := &Staged{Name: name, renamed: opts.Rename, slot: slot, release: sync.OnceFunc(release)}
+	if err = copySkill(ctx, st.Dir(), fsys); err == nil {
+		s.reached("copied")
+		err = s.inspect(ctx, st)
+	}
+	if err != nil {
+		st.Discard()
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return st, nil
+}
+
+var notInSlug = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\pL\pM\pN_]+`) })
+
+func folderName(fsys fs.FS, opts StageOptions) (string, error) {
+	if opts.Name != "" {
+		return opts.Name, checkName(opts.Name)
+	}
+	loaded, err := skill.Load(fsys, cmp.Or(opts.Fallback, "skill"))
+	if err != nil {
+		return "", err
+	}
+	for _, name := range []string{loaded.Name, opts.Fallback} {
+		if slug := strings.Trim(notInSlug().ReplaceAllString(strings.ToLower(name), "-"), "-"); checkName(slug) == nil {
+			return slug, nil
+		}
+	}
+	return "", fmt.Errorf("no folder can be named after the skill %q; choose a name with --as", loaded.Name)
+}
+
+func (s *Store) inspect(ctx context.Context, st *Staged) error {
+	root, err := os.OpenRoot(st.Dir())
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	fsys, folder := root.FS(), path.Base(st.Name)
+	if st.renamed {
+		changes, err := skill.Rename(fsys, folder)
+		if err == nil {
+			err = rewrite(st.Dir(), changes)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if st.Skill, err = skill.Load(fsys, folder); err != nil {
+		return err
+	}
+	files, err := scan(st.Dir(), nil)
+	if err != nil {
+		return err
+	}
+	st.Files = having(files, content, dependency)
+	st.Digest = digest(st.Files)
+	st.Diagnostics = skill.Validate(fsys, folder)
+	st.Audit = audit.Scan(ctx, fsys, audit.Options{Name: folder, Accept: s.opts.Accepted})
+	st.Audit.Path = s.Dir(st.Name)
+	return ctx.Err()
+}
+
+// copySkill gives the copy plain modes. It keeps a link only if that leads to something inside.
+func copySkill(ctx context.Context, dir string, fsys fs.FS) error {
+	var dirs, files, links []string
+	err := fs.WalkDir(fsys, ".", func(name string, e fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case roleOf(name) > dependency, name != "." && strings.HasPrefix(e.Name(), workPrefix):
+			return skipEntry(e)
+		case !utf8.ValidString(name) || !filepath.IsLocal(name) || strings.Contains(name, `\`):
+			return fmt.Errorf("the file name %q is not portable; rename it", name)
+		case len(dirs)+len(files)+len(links) > maxEntries:
+			return fmt.Errorf("it has more than %d files", maxEntries)
+		case e.IsDir():
+			dirs = append(dirs, filepath.Join(dir, name))
+			return os.Mkdir(dirs[len(dirs)-1], publicDir)
+		case e.Type().IsRegular():
+			files = append(files, name)
+		case e.Type() == fs.ModeSymlink:
+			links = append(links, name)
+		default:
+			return fmt.Errorf("%q is a pipe, socket or device", name)
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return err
+	}
+	var total atomic.Int64
+	err = each(len(files), func(i int) error {
+		return copyFile(filepath.Join(dir, files[i]), fsys, files[i], func(n int) error {
+			if total.Add(int64(n)) > maxBytes {
+				return fmt.Errorf("it is larger than %d MiB", maxBytes>>20)
+			}
+			return ctx.Err()
+		})
+	})
+	if err == nil {
+		err = copyLinks(dir, fsys, links)
+	}
+	if err != nil {
+		return err
+	}
+	return syncDirs(dirs...)
+}
+
+func copyFile(to string, fsys fs.FS, name string, count func(n int) error) error {
+	if err := count(0); err != nil {
+		return err
+	}
+	in, err := fsys.Open(name)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	info, err := in.Stat()
+	if err != nil {
+		return err
+	}
+	perm := fs.FileMode(publicFile)
+	if info.Mode()&0o111 != 0 {
+		perm |= 0o111
+	}
+	_, _, err = create(to, perm, countingReader{in, count})
+	return err
+}
+
+type countingReader struct {
+	r     io.Reader
+	count func(n int) error
+}
+
+func (c countingReader) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	return n, cmp.Or(c.count(n), err)
+}
+
+func copyLinks(dir string, fsys fs.FS, links []string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, name := range links {
+		target, err := fs.ReadLink(fsys, name)
+		if err == nil {
+			err = root.Symlink(target, name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, name := range links {
+		if _, err := root.Stat(name); err != nil {
+			return fmt.Errorf("the link %q leads to nothing inside the skill; replace it with a copy", name)
+		}
+	}
+	return nil
+}
+
+// rewrite applies changes to the files of dir, each atomically.
+func rewrite(dir string, changes []skill.Change) error {
+	for _, c := range changes {
+		from, to := filepath.Join(dir, c.Path), filepath.Join(dir, c.NewPath)
+		if !bytes.Equal(c.Before, c.After) {
+			if err := atomicfile.Write(from, c.After, publicFile); err != nil {
+				return err
+			}
+		}
+		if from != to {
+			if err := errors.Join(os.Rename(from, to), syncDirs(filepath.Dir(to))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

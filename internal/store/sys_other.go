@@ -1,0 +1,12 @@
+//go:build !linux && !darwin
+
+package store
+
+import (
+	"errors"
+	"os"
+)
+
+func exchange(_, _ string) error { return errors.ErrUnsupported }
+
+func flush(f *os.File) error { return f.Sync() }
