@@ -168,6 +168,8 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 		return errors.New("too many redirects")
 	case Unencrypted(to) && !Unencrypted(origin(via[len(via)-1].URL)):
 		return fmt.Errorf("it redirects to %s, which is not encrypted", to)
+	case isLoopback(next.URL) && !isLoopback(first.URL):
+		return fmt.Errorf("it redirects to %s, which is on this machine", to)
 	case first.Method != http.MethodGet && (left || next.Method != first.Method):
 		return fmt.Errorf("it redirects a %s to %s: if the registry has moved, use its new address", first.Method, to)
 	case left:
