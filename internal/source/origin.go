@@ -114,3 +114,11 @@ func (o Origin) address() string {
 	}
 	return o.URL
 }
+
+// guarded hides the credentials of an Origin that did not come from Parse, as from an edited lock file.
+func (o Origin) guarded() Origin {
+	if u, err := url.Parse(o.URL); err == nil && u.Host != "" && public(u) != u.String() {
+		o.URL, o.typed = public(u), u
+	}
+	return o
+}

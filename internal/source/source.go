@@ -101,6 +101,7 @@ func (b *Bundle) Close() error {
 // Fetch returns the skills at o. The caller closes the bundle. The skills of an
 // index that lists several are downloaded, under ctx, when they are first read.
 func (f *Fetcher) Fetch(ctx context.Context, o Origin) (*Bundle, error) {
+	o = o.guarded()
 	if o.Path != "" && !fs.ValidPath(o.Path) {
 		return nil, fmt.Errorf("%q is not a folder inside %s", o.Path, o)
 	}
@@ -138,6 +139,12 @@ func (f *Fetcher) Fetch(ctx context.Context, o Origin) (*Bundle, error) {
 // Latest returns the newest revision at o, without downloading it. Where only
 // the files can tell, the result's Revision is "": fetch it and compare them.
 func (f *Fetcher) Latest(ctx context.Context, o Origin) (Origin, error) {
+	o, err := f.latest(ctx, o.guarded())
+	o.typed = nil
+	return o, err
+}
+
+func (f *Fetcher) latest(ctx context.Context, o Origin) (Origin, error) {
 	switch o.Kind {
 	case Registry, SkillsSh:
 		r, err := f.resolve(ctx, o.Floating(), true)
