@@ -26,11 +26,11 @@ type Body struct {
 	err    error
 }
 
-func (c *Client) open(ctx context.Context, req request, limit int64) (*Body, error) {
+func (c *Client) open(ctx context.Context, req request) (*Body, error) {
 	b := &Body{hash: sha256.New()}
 	tries := retrier{client: c, repeat: true}
 	connect := func() error {
-		next, err := c.send(ctx, req, limit)
+		next, err := c.send(ctx, req, MaxArchiveSize)
 		if err != nil {
 			return err
 		}

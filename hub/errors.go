@@ -28,6 +28,8 @@ type Error struct {
 	Server     string        // who answered
 	Ref        Ref           // the skill that was asked for, if any
 	RetryAfter time.Duration // how long the server asked to be left alone
+
+	fromRegistry bool // and not from a host that it points to
 }
 
 func (e *Error) Error() string {
@@ -52,8 +54,8 @@ func (e *Error) Error() string {
 // Hint returns the next step for a user of knack.
 func (e *Error) Hint() string {
 	switch {
-	case e.Status == http.StatusUnauthorized:
-		return "if that is a registry, sign in with `knack login --registry " + text.Arg(e.Server) + "`"
+	case e.Status == http.StatusUnauthorized && e.fromRegistry:
+		return "sign in with `knack login --registry " + text.Arg(e.Server) + "`"
 	case e.RetryAfter > 0:
 		return "try again in " + e.RetryAfter.Round(time.Second).String()
 	case e.temporary():
@@ -139,9 +141,10 @@ func (c *Client) refused(req request, server string, status int, header http.Hea
 	if code == CodeAmbiguous || code == ReasonAmbiguous || saysAmbiguous {
 		return &AmbiguousError{CodeAmbiguous, c.printable(reply.Message), cmp.Or(req.ref.Slug, reply.Slug), reply.Matches}
 	}
+	registry, _ := ParseRegistry(c.Registry) // "" for a client that only opens URLs
 	return &Error{
 		Status: cmp.Or(status, http.StatusConflict), Server: server, Ref: req.ref, RetryAfter: retryAfter(status, header),
-		Code: c.printable(code), Message: c.printable(cmp.Or(reply.Message, reply.Description, code)),
+		Code: c.printable(code), Message: c.printable(cmp.Or(reply.Message, reply.Description, code)), fromRegistry: server == registry,
 	}
 }
 

@@ -71,7 +71,7 @@ func (r *reply) Read(p []byte) (int, error) {
 	switch {
 	case r.count > r.limit:
 		return 0, r.tooLarge()
-	case err == nil || err == io.EOF: //nolint:errorlint // a reader's end is never wrapped
+	case err == nil || err == io.EOF:
 		return n, err
 	case r.ctx.Err() != nil:
 		return n, fmt.Errorf("reading from %s: %w", r.server, context.Cause(r.ctx))

@@ -133,7 +133,7 @@ func (h *GitHubHandoff) Error() string {
 // Download streams a release's zip, as [Client.Open] does. Check its files
 // against the hashes from [Client.Version] or [Client.Verify].
 func (c *Client) Download(ctx context.Context, ref Ref, sel Selector) (*Body, error) {
-	body, err := c.open(ctx, get("download").with("slug", ref.Slug).about(ref).at(sel), MaxArchiveSize)
+	body, err := c.open(ctx, get("download").with("slug", ref.Slug).about(ref).at(sel))
 	if err != nil || !strings.HasPrefix(body.ContentType, "application/json") {
 		return body, err
 	}
@@ -149,12 +149,12 @@ func (c *Client) Download(ctx context.Context, ref Ref, sel Selector) (*Body, er
 // or from any other: it needs no Registry. The token is sent only if the URL
 // has the registry's origin.
 func (c *Client) Open(ctx context.Context, url string) (*Body, error) {
-	return c.open(ctx, getURL(url), MaxArchiveSize)
+	return c.open(ctx, getURL(url))
 }
 
 // File streams one file of a release.
 func (c *Client) File(ctx context.Context, ref Ref, sel Selector, path string) (*Body, error) {
-	return c.open(ctx, getSkill(ref, "file").with("path", path).at(sel), MaxArchiveSize)
+	return c.open(ctx, getSkill(ref, "file").with("path", path).at(sel))
 }
 
 // Card returns the Markdown that sums up a release for someone vetting it.

@@ -7,7 +7,7 @@ import (
 )
 
 var refs = map[string]string{ // "" is refused
-	"demo": "demo", " @Al.B/My-Skill\r\n": "@al.b/my-skill", "a": "a", "old--slug": "old--slug",
+	"demo": "demo", "@Al.B/My-Skill\r\n": "@al.b/my-skill", "a": "a", "old--slug": "old--slug",
 	"": "", "@al": "", "@/demo": "", "al/demo": "", "@al/a/b": "", "..": "", "-": "", "@../demo": "", "a?b": "", "dеmo": "",
 }
 

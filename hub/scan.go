@@ -60,11 +60,11 @@ func (c *Client) Scan(ctx context.Context, id string) (*Scan, error) {
 
 // ScanReport streams the zip that holds a finished scan's report.
 func (c *Client) ScanReport(ctx context.Context, id string) (*Body, error) {
-	return c.open(ctx, get("skills", "-", "scan", id, "download"), MaxArchiveSize)
+	return c.open(ctx, get("skills", "-", "scan", id, "download"))
 }
 
 // StoredScanReport streams the zip that holds the report kept for a release.
 func (c *Client) StoredScanReport(ctx context.Context, ref Ref, version string) (*Body, error) {
 	req := get("skills", "-", "scan", "download", ref.Slug).about(ref).with("version", version).with("kind", "skill")
-	return c.open(ctx, req, MaxArchiveSize)
+	return c.open(ctx, req)
 }

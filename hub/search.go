@@ -98,7 +98,7 @@ type TrendingItem struct {
 	Source      string         `json:"source"`
 	Summary     string         `json:"summary,omitempty"`
 	Official    bool           `json:"official,omitempty"`
-	Publisher   Publisher      `json:"publisher"`
+	Publisher   Publisher      `json:"publisher,omitzero"`
 	Install     *SearchInstall `json:"install,omitempty"`
 	Metrics     Metrics        `json:"metrics,omitzero"`
 	Audit       *Audit         `json:"audit,omitempty"`

@@ -18,7 +18,7 @@ import (
 	"github.com/knack-skills/knack/hub"
 )
 
-// CodeloadPath, after the server's URL, is the value for CLAWHUB_GITHUB_CODELOAD_BASE_URL.
+// CodeloadPath follows the server's URL in CLAWHUB_GITHUB_CODELOAD_BASE_URL.
 const CodeloadPath = "/codeload"
 
 // Registry is an [http.Handler]. Its methods may be called while it serves.
