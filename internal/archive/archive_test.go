@@ -88,7 +88,7 @@ func readAll(data []byte, limits Limits) (total int64, err error) {
 		if !filepath.IsLocal(f.Path) || strings.Contains(f.Path, `\`) {
 			panic("let through " + f.Path)
 		}
-		file, err := a.FS.Open(f.Path)
+		file, err := a.Open(f.Path)
 		if err != nil {
 			return total, err
 		}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -136,4 +137,25 @@ func TestGitWithoutShallowFetches(t *testing.T) {
 	server := httptest.NewServer(http.FileServer(http.Dir(r.dir)))
 	defer server.Close()
 	same(t, fetch(t, &Fetcher{}, must(Parse(server.URL+"/.git")))[0].Origin.Commit, r.git("rev-parse", "HEAD"))
+}
+
+func TestGitOverSSHHasNoTerminal(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("reads /proc")
+	}
+	r := newRepo(t, files{"SKILL.md": doc("a")})
+	dir := write(t, t.TempDir(), files{"connect": "#!/bin/sh\ncut -d' ' -f6 /proc/$$/stat >\"$0.session\"\neval \"$2\""})
+	t.Setenv("GIT_SSH", filepath.Join(dir, "connect"))
+	t.Setenv("GIT_SSH_VARIANT", "simple")
+	t.Setenv("GIT_SSH_COMMAND", "")
+	os.Unsetenv("GIT_SSH_COMMAND")
+	session := func(f *Fetcher) string {
+		same(t, fetch(t, f, must(Parse("me@127.0.0.1:"+r.dir+"@main")))[0].Name, "a")
+		return string(must(os.ReadFile(filepath.Join(dir, "connect.session"))))
+	}
+	ours := session(&Fetcher{Interactive: true})
+	same(t, session(&Fetcher{Interactive: true}), ours)
+	if session(&Fetcher{}) == ours {
+		t.Error("ssh ran in our session, where it can open the terminal")
+	}
 }

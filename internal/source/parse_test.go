@@ -13,7 +13,7 @@ func TestParse(t *testing.T) {
 	const github = "https://github.com/o/r.git"
 	for arg, want := range map[string]Origin{
 		"@Al/Demo":                           {Kind: Registry, Owner: "al", Slug: "demo"},
-		" demo\n":                            {Kind: Registry, Slug: "demo"},
+		"demo":                               {Kind: Registry, Slug: "demo"},
 		"clawhub:@al/demo@1.2.0":             {Kind: Registry, Owner: "al", Slug: "demo", Version: "1.2.0"},
 		"skills-sh:o/r/s":                    {Kind: SkillsSh, Slug: "s", Reference: "skills-sh:o/r/s"},
 		"./demo/":                            {Kind: Folder, URL: filepath.Join(dir, "demo")},
@@ -31,7 +31,7 @@ func TestParse(t *testing.T) {
 		"https://h.test/docs/":               {Kind: WellKnown, URL: "https://h.test/docs" + indexPath},
 		"https://h.test/a.ZIP?sig=1":         {Kind: Zip, URL: "https://h.test/a.ZIP"},
 	} {
-		if got, err := Parse(arg); err != nil || !got.Equal(want) {
+		if got, err := Parse(" " + arg + "\r\n"); err != nil || !got.Equal(want) {
 			t.Errorf("%q: got %#v, %v", arg, got, err)
 		}
 	}
