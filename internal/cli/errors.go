@@ -41,13 +41,32 @@ func withHint(err error, format string, args ...any) error {
 
 // failure is the JSON document of a failed command.
 type failure struct {
-	OK    bool `json:"ok"`
-	Error struct {
-		Type    string `json:"type"`
-		Message string `json:"message"`
-		Hint    string `json:"hint,omitempty"`
-	} `json:"error"`
-	Skill string `json:"skill,omitempty"`
+	OK    bool     `json:"ok"`
+	Error *problem `json:"error"`
+	Skill string   `json:"skill,omitempty"`
+}
+
+// problem is an error, fit to show.
+type problem struct {
+	Type    string `json:"type"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+}
+
+func problemOf(err error) *problem {
+	p := &problem{Type: "cli_error", Message: text.Block(err.Error())}
+	if h, ok := errors.AsType[hinter](err); ok {
+		p.Hint = text.Block(h.Hint())
+	}
+	return p
+}
+
+func (a *app) printProblem(p *problem) {
+	_ = a.stdout.Flush() // keeps the order on a terminal
+	a.stderr.printf("%s %s\n", a.stderr.paint(red, "knack:"), p.Message)
+	if p.Hint != "" {
+		a.stderr.printf("hint: %s\n", p.Hint)
+	}
 }
 
 // exitCode reports err and picks the exit code. It is the only place that does.
@@ -58,11 +77,8 @@ func (a *app) exitCode(cmd *cobra.Command, args []string, err error) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	var doc failure
-	doc.Error.Type, doc.Error.Message = "cli_error", text.Block(err.Error())
-	if h, ok := errors.AsType[hinter](err); ok {
-		doc.Error.Hint = text.Block(h.Hint())
-	} else if _, ok := errors.AsType[usageError](err); ok {
+	doc := failure{Error: problemOf(err)}
+	if _, ok := errors.AsType[usageError](err); ok && doc.Error.Hint == "" {
 		doc.Error.Hint = fmt.Sprintf("see `%s --help`", cmd.CommandPath())
 	}
 	if missing, ok := errors.AsType[*catalog.NotFoundError](err); ok {
@@ -71,11 +87,7 @@ func (a *app) exitCode(cmd *cobra.Command, args []string, err error) int {
 	if a.json || asksForJSON(args) {
 		_ = a.printJSON(doc) // stderr tells the same below
 	}
-	_ = a.stdout.Flush()
-	a.stderr.printf("%s %s\n", a.stderr.paint(red, "knack:"), doc.Error.Message)
-	if doc.Error.Hint != "" {
-		a.stderr.printf("hint: %s\n", doc.Error.Hint)
-	}
+	a.printProblem(doc.Error)
 	return 1
 }
 

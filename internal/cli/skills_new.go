@@ -1,15 +1,15 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
+	"testing/fstest"
 
 	"github.com/spf13/cobra"
 
-	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/store"
 	"github.com/knack-skills/knack/internal/text"
 	"github.com/knack-skills/knack/skill"
 )
@@ -28,14 +28,14 @@ func (a *app) skillsNew() *cobra.Command {
   knack skills new meeting-notes --dir .`,
 		Args:              wantArgs(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(_ *cobra.Command, args []string) error { return a.runNew(args[0], opts) },
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.runNew(cmd.Context(), args[0], opts) },
 	}
 	cmd.Flags().StringVar(&opts.description, "description", "", "what the skill does and when to use it, in one line")
 	cmd.Flags().StringVar(&opts.dir, "dir", "", "make it in this `folder` (default: the workspace's skills)")
 	return cmd
 }
 
-func (a *app) runNew(name string, opts newOptions) error {
+func (a *app) runNew(ctx context.Context, name string, opts newOptions) error {
 	if err := skill.CheckName(name); err != nil {
 		return withHint(err, "use a name such as pdf-tools")
 	}
@@ -47,23 +47,31 @@ func (a *app) runNew(name string, opts newOptions) error {
 		return err
 	}
 	dir := filepath.Join(parent, name)
-	if err := os.MkdirAll(parent, 0o755); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o755); errors.Is(err, fs.ErrExist) {
+	if err := a.createSkill(ctx, dir, skill.Template(name, opts.description)); errors.Is(err, store.ErrExists) {
 		return withHint(fmt.Errorf("%s already exists", dir), "choose another name")
 	} else if err != nil {
 		return err
 	}
 	path := filepath.Join(dir, skill.FileName)
-	if err := atomicfile.Write(path, skill.Template(name, opts.description), 0o644); err != nil {
-		return errors.Join(err, os.Remove(dir))
-	}
 	if a.json {
 		return a.printJSON(map[string]any{"ok": true, "name": name, "filePath": path, "baseDir": dir})
 	}
 	a.stdout.printf("Created %s\nEdit it, then run `knack skills validate %s`.\n", text.Line(path), text.Arg(dir))
 	return nil
+}
+
+func (a *app) createSkill(ctx context.Context, dir string, content []byte) error {
+	s, name, err := a.storeAround(ctx, dir, false)
+	if err != nil {
+		return err
+	}
+	staged, err := s.Stage(ctx, fstest.MapFS{skill.FileName: {Data: content}}, store.StageOptions{Name: name})
+	if err != nil {
+		return err
+	}
+	ownWords := func(c store.Concern) (bool, error) { return a.answer(c, consent{audit: true}) }
+	_, err = s.Commit(ctx, staged, store.CommitOptions{Confirm: ownWords})
+	return err
 }
 
 // rootForNew returns the workspace's root, and says if the name is in use elsewhere.

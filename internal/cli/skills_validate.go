@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,7 +11,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
-	"github.com/knack-skills/knack/internal/atomicfile"
 	"github.com/knack-skills/knack/internal/parallel"
 	"github.com/knack-skills/knack/internal/text"
 	"github.com/knack-skills/knack/skill"
@@ -32,10 +31,11 @@ func (a *app) skillsValidate() *cobra.Command {
 PATH is a skill's folder, its SKILL.md, or a tree of skills; the default is the
 working folder. It exits 1 if an error remains.
 
---fix rewrites only what OpenClaw would drop or misread, and shows the diff.`,
+--fix rewrites only what OpenClaw would drop or misread, and shows the diff.
+"knack skills rollback PATH" undoes it.`,
 		Example: `  knack skills validate ./my-skill
   knack skills validate ~/.openclaw/workspace/skills --fix`,
-		RunE: func(_ *cobra.Command, args []string) error { return a.runValidate(args, opts) },
+		RunE: func(cmd *cobra.Command, args []string) error { return a.runValidate(cmd.Context(), args, opts) },
 	}
 	cmd.Flags().BoolVar(&opts.fix, "fix", false, "rewrite files so that OpenClaw reads them as knack does")
 	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "show what --fix would change, and write nothing")
@@ -56,7 +56,7 @@ type appliedFix struct {
 	Written bool   `json:"written"`
 }
 
-func (a *app) runValidate(paths []string, opts validateOptions) error {
+func (a *app) runValidate(ctx context.Context, paths []string, opts validateOptions) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -72,7 +72,7 @@ func (a *app) runValidate(paths []string, opts validateOptions) error {
 	result.Skills = slices.Compact(result.Skills)
 
 	fixes, diagnostics := make([][]appliedFix, len(result.Skills)), make([][]skill.Diagnostic, len(result.Skills))
-	parallel.For(len(result.Skills), func(i int) { fixes[i], diagnostics[i] = a.validateFolder(result.Skills[i], opts) })
+	parallel.For(len(result.Skills), func(i int) { fixes[i], diagnostics[i] = a.validateFolder(ctx, result.Skills[i], opts) })
 	result.Fixes = slices.Concat(fixes...)
 	result.Diagnostics = append(result.Diagnostics, slices.Concat(diagnostics...)...)
 	result.OK = !slices.ContainsFunc(result.Diagnostics, func(d skill.Diagnostic) bool { return d.Severity == skill.Error })
@@ -101,7 +101,7 @@ func foldersToValidate(path string) ([]string, error) {
 	return dirs, err
 }
 
-func (a *app) validateFolder(dir string, opts validateOptions) (fixes []appliedFix, diagnostics []skill.Diagnostic) {
+func (a *app) validateFolder(ctx context.Context, dir string, opts validateOptions) (fixes []appliedFix, diagnostics []skill.Diagnostic) {
 	fail := func(code string, err error) {
 		diagnostics = append(diagnostics, skill.Diagnostic{Severity: skill.Error, Code: code, Message: err.Error()})
 	}
@@ -124,7 +124,7 @@ func (a *app) validateFolder(dir string, opts validateOptions) (fixes []appliedF
 		}
 		written := false
 		if len(changes) > 0 && !opts.dryRun {
-			if err := a.writeFixes(dir, changes); err != nil {
+			if err := a.writeFixes(ctx, dir, changes); err != nil {
 				fail("not-fixed", err)
 			} else {
 				written = true
@@ -137,16 +137,12 @@ func (a *app) validateFolder(dir string, opts validateOptions) (fixes []appliedF
 	return fixes, append(diagnostics, skill.Validate(root.FS(), filepath.Base(dir))...)
 }
 
-func (a *app) writeFixes(dir string, changes []skill.Change) error {
-	for _, c := range changes {
-		if err := atomicfile.Write(filepath.Join(dir, c.Path), c.After, fs.FileMode(0o644)); err != nil {
-			return err
-		}
-		if err := os.Rename(filepath.Join(dir, c.Path), filepath.Join(dir, c.NewPath)); err != nil {
-			return err
-		}
+func (a *app) writeFixes(ctx context.Context, dir string, changes []skill.Change) error {
+	s, name, err := a.storeAround(ctx, dir, false)
+	if err != nil {
+		return err
 	}
-	return nil
+	return s.Edit(ctx, name, changes)
 }
 
 func diffOf(dir string, c skill.Change) string {

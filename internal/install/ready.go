@@ -50,19 +50,12 @@ func ReadinessOf(snap *catalog.Snapshot, dir string) Readiness {
 	if e.Offered() {
 		return r
 	}
-	if len(e.Installers) > 0 && slices.ContainsFunc(e.Gates, lacksProgram) {
-		r.Next = append(r.Next, "knack skills setup "+text.Arg(e.Name))
-	}
 	for _, step := range snap.Why(e.Name).Steps {
 		if step.Outcome == catalog.Failed && step.Fix != "" {
 			r.Next = append(r.Next, step.Fix)
 		}
 	}
 	return r
-}
-
-func lacksProgram(g catalog.Gate) bool {
-	return g.Blocks() && (g.Kind == catalog.GateBin || g.Kind == catalog.GateAnyBins)
 }
 
 func locate(snap *catalog.Snapshot, is func(*catalog.Copy) bool) (*catalog.Entry, *catalog.Copy) {

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,29 +74,47 @@ func hasFailed(o *Outcome) bool { return o.Status == Failed }
 
 func drift(name, how string) error { return fmt.Errorf("%s %w: %s", name, ErrDrift, text.Line(how)) }
 
-// compare marks a locked skill Current or Outdated. r is nil if it is not tracked here.
+// compare marks a locked skill Current or Outdated, or fails it. r is nil if it is not tracked here.
 func (in *Installer) compare(name string, want lockfile.Entry, r *store.Record, frozen bool) *Outcome {
 	o := &Outcome{Name: name, Dir: in.Store.Dir(name), Status: Outdated, Source: want.Source, To: want.Source.Revision(), Pinned: want.Pinned}
-	_, digest, err := in.Store.Live(name)
-	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, store.ErrNotInstalled)
-	sameRevision := r == nil || r.Origin.Revision() == o.To
 	switch {
-	case err != nil && !absent:
-		o.fail(err)
 	case frozen && want.Digest == "":
 		o.fail(drift(name, "the lock has no digest for it"))
-	case !absent && sameRevision && (digest == want.Digest || want.Digest == "" && r != nil):
-		o.Status = Current
-	case !frozen, absent && (r == nil || r.InstalledAt.IsZero()):
-	case absent:
-		o.fail(drift(name, "its folder is gone"))
-	case !sameRevision:
-		o.fail(drift(name, fmt.Sprintf("%s is installed, not %s", r.Origin.Revision(), o.To)))
+	case r == nil:
+	case r.Missing:
+		// Without the root, this is a fresh checkout at a path that was used before.
+		if _, err := os.Stat(in.Store.Root()); err == nil && frozen && r.Files != nil {
+			o.fail(drift(name, "its folder is gone"))
+		}
 	default:
-		o.Edits, _ = in.Store.Modified(name) // only to name the files
-		o.fail(drift(name, "its files differ"+inBrackets(o.Edits)))
+		o.fail(in.compareFiles(o, want, r, frozen))
 	}
 	return o
+}
+
+func (in *Installer) compareFiles(o *Outcome, want lockfile.Entry, r *store.Record, frozen bool) error {
+	_, digest, err := in.Store.Live(r.Name)
+	if err != nil {
+		return err
+	}
+	edits, err := in.Store.Modified(r.Name)
+	if err != nil {
+		return err
+	}
+	sameFiles, sameRevision := digest == cmp.Or(want.Digest, digest), r.Origin.Revision() == o.To
+	switch {
+	case sameFiles && sameRevision && len(edits) == 0:
+	case !frozen:
+		return nil
+	case sameFiles && r.Digest != want.Digest: // the folder was pulled along with the lock
+	case !sameRevision:
+		return drift(r.Name, fmt.Sprintf("%s is installed, not %s", r.Origin.Revision(), o.To))
+	default:
+		o.Edits = edits
+		return drift(r.Name, "its files differ"+inBrackets(edits))
+	}
+	o.Status = Current
+	return nil
 }
 
 func inBrackets(changes []store.Change) string {
@@ -120,7 +139,7 @@ func (in *Installer) restore(ctx context.Context, o *Outcome, want lockfile.Entr
 }
 
 func (in *Installer) prune(ctx context.Context, r *store.Record, o *Outcome) error {
-	if r.Installer != "knack" {
+	if r.Installer != store.Knack {
 		o.Status = Skipped
 		o.Notes = []string{fmt.Sprintf("%s is not in %s; %s installed it", r.Name, lockfile.Name, r.Installer)}
 		return nil

@@ -15,12 +15,17 @@ func (in *Installer) Tracked() ([]*store.Record, error) {
 	return slices.DeleteFunc(records, func(r *store.Record) bool { return r.Origin.Kind == "" }), err
 }
 
-// Update brings each skill to the newest revision of its source. A pinned one is skipped.
+// Update brings each skill to the newest revision of its source. It skips
+// one that is pinned and, unless forced, one whose folder somebody removed.
 func (in *Installer) Update(ctx context.Context, records []*store.Record) []*Outcome {
 	outcomes := each(records, func(r *store.Record, o *Outcome) error {
 		if r.Pinned {
 			o.Status = Skipped
 			o.Notes = []string{(&store.PinnedError{Name: r.Name, Reason: r.PinReason}).Error()}
+			return nil
+		}
+		if r.Missing && !in.Force {
+			o.Status, o.Notes = Skipped, []string{"its folder is gone; --force fetches it again, and uninstall forgets it"}
 			return nil
 		}
 		if err := in.findEdits(r, o); err != nil {

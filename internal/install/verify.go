@@ -33,18 +33,14 @@ type Verification struct {
 // sel picks another release to ask about. If only the registry fails, the result
 // comes with the error and still holds the changes.
 func (in *Installer) Verify(ctx context.Context, r *store.Record, sel hub.Selector) (*Verification, error) {
-	v := &Verification{Record: r, origin: r.Origin, selector: sel}
-	switch {
-	case r.Installer == "":
+	if r.Installer == "" {
 		return nil, fmt.Errorf("%w, so there is nothing to compare it with", noSource(r.Name))
-	case r.Missing:
-		v.Changes = []store.Change{{Path: ".", Kind: "removed"}}
-	default:
-		var err error
-		if v.Changes, err = in.Store.Modified(r.Name); err != nil {
-			return nil, err
-		}
 	}
+	changes, err := in.Store.Modified(r.Name)
+	if err != nil {
+		return nil, err
+	}
+	v := &Verification{Record: r, Changes: changes, origin: r.Origin, selector: sel}
 	return v, in.askRegistry(ctx, v)
 }
 

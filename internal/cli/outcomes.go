@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/knack-skills/knack/audit"
+	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/hub"
+	"github.com/knack-skills/knack/internal/install"
+	"github.com/knack-skills/knack/internal/source"
+	"github.com/knack-skills/knack/internal/store"
+	"github.com/knack-skills/knack/internal/text"
+)
+
+// outcomesJSON is the document of install, update, outdated and sync.
+type outcomesJSON struct {
+	OK     bool          `json:"ok"`
+	Error  *problem      `json:"error,omitempty"` // the first
+	Skills []outcomeJSON `json:"skills"`
+}
+
+type outcomeJSON struct {
+	*install.Outcome
+	Readiness *install.Readiness `json:"readiness,omitempty"`
+	Error     *problem           `json:"error,omitempty"`
+}
+
+// reportOutcomes prints what became of each skill, and fails if one did.
+func (a *app) reportOutcomes(p place, outcomes []*install.Outcome, print func(place, outcomeJSON)) error {
+	var snap *catalog.Snapshot
+	if slices.ContainsFunc(outcomes, (*install.Outcome).Changed) {
+		snap = a.snapshotAfterChange()
+	}
+	doc, failed := outcomesJSON{Skills: []outcomeJSON{}}, 0
+	for _, o := range outcomes {
+		item := outcomeJSON{Outcome: o}
+		if o.Changed() {
+			item.Readiness = readinessOf(snap, o.Dir)
+		}
+		a.printCautions(o)
+		if o.Err != nil {
+			item.Error = problemOf(a.explain(p, o))
+			doc.Error, failed = cmp.Or(doc.Error, item.Error), failed+1
+			a.printProblem(item.Error)
+		} else if !a.json {
+			print(p, item)
+		}
+		doc.Skills = append(doc.Skills, item)
+	}
+	if doc.OK = failed == 0; a.json {
+		if err := a.printJSON(doc); err != nil {
+			return err
+		}
+	}
+	if failed == 0 {
+		return nil
+	}
+	if len(outcomes) > 1 {
+		a.printProblem(&problem{Message: fmt.Sprintf("%d of %d skills failed", failed, len(outcomes))})
+	}
+	return exitStatus(1)
+}
+
+// snapshotAfterChange returns nil if there is none to be had: the change is made, whatever follows.
+func (a *app) snapshotAfterChange() *catalog.Snapshot {
+	snap, err := a.snapshot()
+	if err != nil {
+		a.stderr.printf("note: cannot tell what is ready: %s\n", text.Line(err.Error()))
+	}
+	return snap
+}
+
+func readinessOf(snap *catalog.Snapshot, dir string) *install.Readiness {
+	if snap == nil {
+		return nil
+	}
+	return new(install.ReadinessOf(snap, dir))
+}
+
+// explain gives a failure the skill's name and the next step.
+func (a *app) explain(p place, o *install.Outcome) error {
+	err := o.Err
+	if !strings.Contains(err.Error(), o.Name) {
+		err = fmt.Errorf("%s: %w", o.Name, err)
+	}
+	if unconfirmed, ok := errors.AsType[*store.UnconfirmedError](err); ok {
+		return withHint(err, "if you accept that, add --%s", consentFlag(unconfirmed.Kind))
+	}
+	if _, ok := errors.AsType[*store.EditedError](err); ok {
+		return withHint(err, "see them with `%s --local`; --force replaces them and keeps a copy in the history", a.again(p, "diff", o.Name))
+	}
+	switch {
+	case errors.Is(err, store.ErrExists):
+		return withHint(err, "--force replaces it and keeps a copy in the history; --as NAME installs beside it")
+	case errors.Is(err, install.ErrDrift):
+		return withHint(err, "without --frozen, sync restores what the lock says")
+	}
+	return err
+}
+
+// printCautions says on stderr what the registry and the audit found. A concern has shown its own.
+func (a *app) printCautions(o *install.Outcome) {
+	out, name := a.stderr, text.Line(o.Name)
+	_, malicious := errors.AsType[*store.MaliciousError](o.Err)
+	if malicious || o.Changed() && o.Audit.Status == audit.Review {
+		_ = a.stdout.Flush() // keeps the order on a terminal; Main reports a failed write
+		printFindings(out, name, o.Audit)
+	}
+	v := o.Verdict
+	if !o.Changed() || v == nil || v.Status == hub.StatusClean {
+		return
+	}
+	_ = a.stdout.Flush()
+	if v.Status == source.Unscanned {
+		out.printf("%s: %s\n", name, out.paint(yellow, "not scanned by the registry"))
+		return
+	}
+	status := strings.Replace(v.Status, hub.StatusSuspicious, "review", 1)
+	out.printf("%s: the registry's audit says %s. %s\n", name, out.paint(yellow, text.Line(status)), text.Line(v.Summary+" "+v.URL))
+}
+
+// printOutcome starts with the line that OpenClaw prints.
+func (a *app) printOutcome(p place, o outcomeJSON) {
+	out, name := a.stdout, text.Line(o.Name)
+	from, to := shortRevision(o.From), shortRevision(o.To)
+	switch {
+	case o.Status == install.Installed && o.Source.FromRegistry():
+		out.printf("Installed %s@%s -> %s\n", name, to, text.Line(o.Dir))
+	case o.Status == install.Installed:
+		out.printf("Installed %s from %s -> %s\n", name, text.Line(o.Source.String()), text.Line(o.Dir))
+	case o.Status == install.Updated && to == "":
+		out.printf("Updated %s from %s\n", name, text.Line(o.Source.String()))
+	case o.Status == install.Updated:
+		out.printf("Updated %s: %s -> %s\n", name, cmp.Or(from, "unknown"), to)
+	case o.Status == install.Current && to == "":
+		out.printf("%s is up to date\n", name)
+	case o.Status == install.Current:
+		out.printf("%s already at %s\n", name, to)
+	case o.Status == install.Removed:
+		out.printf("Removed %s; `%s` brings it back\n", name, a.again(p, "rollback", o.Name))
+	case o.Status == install.Skipped:
+		out.printf("Skipped %s\n", name)
+	}
+	for _, note := range o.Notes {
+		out.printf("  %s\n", text.Line(note))
+	}
+	if !o.Changed() {
+		return
+	}
+	if len(o.Edits) > 0 {
+		out.printf("  your edits are in the history; `%s` brings them back\n", a.again(p, "rollback", o.Name))
+	}
+	out.printf("  audit: %s, %s risk\n", out.paint(auditStyle(o.Audit.Status), o.Audit.Status.String()), o.Audit.Risk)
+	if counts := countDiagnostics(o.Diagnostics); counts != "" {
+		out.printf("  validation: %s; see `knack skills validate %s`\n", counts, text.Arg(o.Dir))
+	}
+	printStanding(out, o.Readiness)
+}
+
+func printStanding(out *stream, r *install.Readiness) {
+	if r == nil {
+		return
+	}
+	for _, dir := range r.Hides {
+		out.printf("  it takes the place of %s\n", text.Line(dir))
+	}
+	if r.State == catalog.StateReady {
+		out.printf("  %s\n", out.paint(green, string(r.State)))
+		return
+	}
+	out.printf("  %s: %s\n", out.paint(yellow, string(r.State)), text.Line(r.Reason))
+	for _, step := range r.Next {
+		out.printf("    %s %s\n", out.paint(cyan, "next:"), text.Line(step))
+	}
+}
+
+// shortRevision abbreviates a commit or a hash.
+func shortRevision(revision string) string {
+	if len(revision) >= 40 && strings.Trim(revision, "0123456789abcdef") == "" {
+		return revision[:12]
+	}
+	return text.Line(revision)
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knack-skills/knack/internal/install"
+	"github.com/knack-skills/knack/internal/store"
+	"github.com/knack-skills/knack/internal/text"
+)
+
+func (a *app) skillsHistory() *cobra.Command {
+	p := place{readOnly: true}
+	cmd := &cobra.Command{
+		Use:               "history NAME | PATH",
+		Short:             "List the changes to a skill that can be undone",
+		Example:           "  knack skills history gog",
+		Args:              wantArgs(1, 1),
+		ValidArgsFunction: a.completeSkills,
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.runHistory(cmd.Context(), args[0], p) },
+	}
+	p.addFlags(cmd)
+	return cmd
+}
+
+// findPast finds a skill that may be gone. A path names a folder anywhere, such as one that `validate --fix` changed.
+func (a *app) findPast(ctx context.Context, p *place, name string) (*store.Store, string, error) {
+	first, _, _ := strings.Cut(filepath.ToSlash(name), "/")
+	if first != "." && first != ".." && !filepath.IsAbs(name) {
+		return lookIn(ctx, a, p, name, install.FindInHistory)
+	}
+	dir, err := filepath.Abs(name)
+	if err != nil {
+		return nil, "", err
+	}
+	return a.storeAround(ctx, dir, p.readOnly)
+}
+
+func (a *app) runHistory(ctx context.Context, arg string, p place) error {
+	s, name, err := a.findPast(ctx, &p, arg)
+	if err != nil {
+		return err
+	}
+	entries, err := s.History(name)
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return a.printJSON(map[string]any{"name": name, "path": s.Dir(name), "history": append([]store.Entry{}, entries...)})
+	case len(entries) == 0:
+		a.stdout.printf("knack has made no change to %s.\n", text.Line(name))
+		return nil
+	}
+	t := newTable("ID", "WHEN", "CHANGE", "VERSION", "BEFORE IT")
+	for _, e := range entries {
+		before := cmp.Or(shortRevision(e.From), "installed")
+		switch {
+		case e.Absent:
+			before = "absent"
+		case e.Edited:
+			before = strings.TrimSpace(shortRevision(e.From) + " with your own work")
+		}
+		t.add(cell{strconv.Itoa(e.ID), bold}, cell{text: e.Time.Local().Format(time.DateTime)}, cell{text: string(e.Action)},
+			cell{text: cmp.Or(shortRevision(e.To), "-")}, cell{text: before})
+	}
+	t.print(a.stdout, "")
+	a.stdout.printf("`%s --to ID` restores the state before a change.\n", a.again(p, "rollback", arg))
+	return nil
+}
+
+type rollbackOptions struct {
+	place
+	to int
+}
+
+func (a *app) skillsRollback() *cobra.Command {
+	var opts rollbackOptions
+	cmd := &cobra.Command{
+		Use:   "rollback NAME | PATH",
+		Short: "Undo the last change to a skill",
+		Long: `Undo the last change to a skill, and bring back your own edits with it.
+
+A rollback is a change too: what it replaces goes into the history, and a second
+rollback undoes the first. To go further back, use --to.`,
+		Example: `  knack skills rollback gog
+  knack skills rollback gog --to 3`,
+		SuggestFor:        []string{"undo", "revert", "restore"},
+		Args:              wantArgs(1, 1),
+		ValidArgsFunction: a.completeSkills,
+		RunE:              interruptible(func(cmd *cobra.Command, args []string) error { return a.runRollback(cmd.Context(), args[0], opts) }),
+	}
+	opts.addFlags(cmd)
+	cmd.Flags().IntVar(&opts.to, "to", 0, "restore the state before the change with this `id` in the history")
+	return cmd
+}
+
+func (a *app) runRollback(ctx context.Context, arg string, opts rollbackOptions) error {
+	s, name, err := a.findPast(ctx, &opts.place, arg)
+	if err != nil {
+		return err
+	}
+	result, err := s.Rollback(ctx, name, opts.to)
+	if errors.Is(err, store.ErrNoHistory) {
+		return withHint(err, "see `%s`", a.again(opts.place, "history", arg))
+	} else if err != nil {
+		return err
+	}
+	doc := struct {
+		OK        bool               `json:"ok"`
+		Name      string             `json:"name"`
+		Path      string             `json:"path"`
+		Present   bool               `json:"present"`
+		Version   string             `json:"version,omitempty"`
+		Readiness *install.Readiness `json:"readiness,omitempty"`
+	}{OK: true, Name: name, Path: s.Dir(name)}
+	if result.Record != nil {
+		doc.Version = result.Record.Origin.Revision()
+	}
+	if _, err := os.Lstat(doc.Path); err == nil {
+		doc.Present, doc.Readiness = true, readinessOf(a.snapshotAfterChange(), doc.Path)
+	}
+	switch {
+	case a.json:
+		return a.printJSON(doc)
+	case !doc.Present:
+		a.stdout.printf("Rolled back %s to before it was installed; a second rollback brings it back\n", text.Line(name))
+	case doc.Version != "":
+		a.stdout.printf("Rolled back %s to %s\n", text.Line(name), shortRevision(doc.Version))
+	default:
+		a.stdout.printf("Rolled back %s\n", text.Line(name))
+	}
+	printStanding(a.stdout, doc.Readiness)
+	return nil
+}
