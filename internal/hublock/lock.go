@@ -93,7 +93,9 @@ func (e Entry) WithPin(pinned bool, reason string) Entry {
 }
 
 // Describes reports whether e and o record the same install.
-func (e Entry) Describes(o *Origin) bool { return e["installedAt"] == o.InstalledAt }
+func (e Entry) Describes(o *Origin) bool {
+	return e["installedAt"] == o.InstalledAt && e["version"] == o.InstalledVersion
+}
 
 func encode(v any) ([]byte, error) {
 	var buf bytes.Buffer

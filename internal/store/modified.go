@@ -1,0 +1,93 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/knack-skills/knack/internal/hublock"
+)
+
+// Modified lists the user's edits. What running a skill leaves behind is no
+// edit, and neither is a .env or .git. Another client keeps one hash for a whole
+// folder: if that fails, Modified names the files written since, or else ".".
+func (s *Store) Modified(name string) ([]Change, error) {
+	r, err := s.Record(name)
+	if err != nil {
+		return nil, err
+	}
+	files, err := scan(r.Dir, r.unneeded())
+	if err != nil {
+		return nil, err
+	}
+	return r.edits(files), nil
+}
+
+// Live lists the files that count in [Store.Modified] as they are now, and gives their digest.
+func (s *Store) Live(name string) (files []File, sum string, err error) {
+	r, err := s.Record(name)
+	if errors.Is(err, ErrNotInstalled) && exists(s.Dir(name)) {
+		r = &Record{Dir: s.Dir(name)}
+	} else if err != nil {
+		return nil, "", err
+	}
+	if files, err = scan(r.Dir, r.unneeded()); err != nil {
+		return nil, "", err
+	}
+	files = r.counted(files)
+	return files, digest(files), nil
+}
+
+// unneeded tells scan what has no part in the record's hashes.
+func (r *Record) unneeded() func(string) bool {
+	if r.Files == nil {
+		return nil
+	}
+	shipped := r.shipped()
+	return func(name string) bool { return roleOf(name) != content && !shipped[name] }
+}
+
+func (r *Record) shipped() map[string]bool {
+	paths := map[string]bool{}
+	for _, f := range r.Files {
+		paths[f.Path] = true
+	}
+	return paths
+}
+
+// counted keeps the files of a folder that are the skill's own, or would be taken for it.
+func (r *Record) counted(files []File) []File {
+	if r.Files == nil && r.Digest != "" {
+		if all := having(files, content, dependency); digest(all) == r.Digest {
+			return all
+		}
+	}
+	shipped := r.shipped()
+	return filter(files, func(f File) bool { return shipped[f.Path] || f.Path != "." && roleOf(f.Path) == content })
+}
+
+func (r *Record) edits(files []File) []Change {
+	switch {
+	case r.Files != nil:
+		return Compare(r.Files, r.counted(files))
+	case files == nil:
+		return []Change{{".", Removed}}
+	}
+	intact, known := r.intact(files)
+	if intact {
+		return nil
+	}
+	const slack = 2 * time.Second // the coarsest clock of a file system
+	all := byPath(files)
+	installed := cmp.Or(all[hublock.OriginPath].written, all[hublock.SourceOriginPath].written) // a client writes it last
+	var changes []Change
+	for _, f := range having(files, content) {
+		if !f.Mode.IsDir() && !installed.IsZero() && f.written.After(installed.Add(slack)) {
+			changes = append(changes, Change{f.Path, Modified})
+		}
+	}
+	if known && changes == nil {
+		return []Change{{".", Modified}}
+	}
+	return changes
+}
