@@ -24,9 +24,10 @@ import (
 
 // suites has one entry for each suite_*.go.
 var suites = map[string]func(context.Context, *bench) error{
-	"audit":  auditSuite,
-	"corpus": corpusSuite,
-	"read":   readSuite,
+	"audit":   auditSuite,
+	"corpus":  corpusSuite,
+	"install": installSuite,
+	"read":    readSuite,
 }
 
 // bench is what the suites share.
@@ -45,9 +46,12 @@ type bench struct {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
-	if len(os.Args) > 2 && os.Args[1] == stopwatchArg {
+	switch {
+	case len(os.Args) > 2 && os.Args[1] == stopwatchArg:
 		err = stopwatch(os.Args[2:])
-	} else {
+	case len(os.Args) == 3 && os.Args[1] == installsArg:
+		err = timeInstalls(ctx, os.Args[2])
+	default:
 		err = run(ctx)
 	}
 	stop()

@@ -56,13 +56,17 @@ func (b *bench) measure(ctx context.Context, h home, commands [][]string) ([]cos
 	}
 	medians := make([]cost, len(commands))
 	for i, s := range samples {
-		medians[i] = cost{
-			Wall:    median(s[1:], func(c cost) time.Duration { return c.Wall }),
-			CPU:     median(s[1:], func(c cost) time.Duration { return c.CPU }),
-			PeakRSS: median(s[1:], func(c cost) int64 { return c.PeakRSS }),
-		}
+		medians[i] = medianCost(s[1:])
 	}
 	return medians, nil
+}
+
+func medianCost(samples []cost) cost {
+	return cost{
+		Wall:    median(samples, func(c cost) time.Duration { return c.Wall }),
+		CPU:     median(samples, func(c cost) time.Duration { return c.CPU }),
+		PeakRSS: median(samples, func(c cost) int64 { return c.PeakRSS }),
+	}
 }
 
 func median[T cmp.Ordered](costs []cost, field func(cost) T) T {

@@ -33,7 +33,7 @@ func interruptible(run func(*cobra.Command, []string) error) func(*cobra.Command
 		context.AfterFunc(ctx, stop)
 		cmd.SetContext(ctx)
 		err := run(cmd, args)
-		if err != nil && ctx.Err() != nil {
+		if _, reported := errors.AsType[exitStatus](err); err != nil && !reported && ctx.Err() != nil {
 			return errInterrupted
 		}
 		return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,36 +31,41 @@ type outcomeJSON struct {
 }
 
 // reportOutcomes prints what became of each skill, and fails if one did.
-func (a *app) reportOutcomes(p place, outcomes []*install.Outcome, print func(place, outcomeJSON)) error {
+func (a *app) reportOutcomes(p place, outcomes []*install.Outcome, show func(place, outcomeJSON)) error {
 	var snap *catalog.Snapshot
 	if slices.ContainsFunc(outcomes, (*install.Outcome).Changed) {
 		snap = a.snapshotAfterChange()
 	}
-	doc, failed := outcomesJSON{Skills: []outcomeJSON{}}, 0
+	doc, failed, interrupted := outcomesJSON{Skills: []outcomeJSON{}}, 0, false
 	for _, o := range outcomes {
 		item := outcomeJSON{Outcome: o}
 		if o.Changed() {
 			item.Readiness = readinessOf(snap, o.Dir)
 		}
 		a.printCautions(o)
-		if o.Err != nil {
-			item.Error = problemOf(a.explain(p, o))
-			doc.Error, failed = cmp.Or(doc.Error, item.Error), failed+1
+		switch {
+		case errors.Is(o.Err, context.Canceled), errors.Is(o.Err, errInterrupted):
+			item.Error, interrupted = problemOf(errInterrupted), true
+		case o.Err != nil:
+			item.Error, failed = problemOf(a.explain(p, o)), failed+1
 			a.printProblem(item.Error)
-		} else if !a.json {
-			print(p, item)
+		case !a.json:
+			show(p, item)
 		}
+		doc.Error = cmp.Or(doc.Error, item.Error)
 		doc.Skills = append(doc.Skills, item)
 	}
-	if doc.OK = failed == 0; a.json {
+	if doc.OK = doc.Error == nil; a.json {
 		if err := a.printJSON(doc); err != nil {
 			return err
 		}
 	}
-	if failed == 0 {
+	switch {
+	case doc.OK:
 		return nil
-	}
-	if len(outcomes) > 1 {
+	case interrupted:
+		a.printProblem(problemOf(errInterrupted))
+	case len(outcomes) > 1:
 		a.printProblem(&problem{Message: fmt.Sprintf("%d of %d skills failed", failed, len(outcomes))})
 	}
 	return exitStatus(1)
@@ -153,6 +159,8 @@ func (a *app) printOutcome(p place, o outcomeJSON) {
 	}
 	if len(o.Edits) > 0 {
 		out.printf("  your edits are in the history; `%s` brings them back\n", a.again(p, "rollback", o.Name))
+	} else if o.Replaced && o.Status == install.Installed {
+		out.printf("  what was there is in the history; `%s` brings it back\n", a.again(p, "rollback", o.Name))
 	}
 	out.printf("  audit: %s, %s risk\n", out.paint(auditStyle(o.Audit.Status), o.Audit.Status.String()), o.Audit.Risk)
 	if counts := countDiagnostics(o.Diagnostics); counts != "" {

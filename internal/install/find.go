@@ -34,6 +34,7 @@ func Find(s *store.Store, name string) (*store.Record, error) {
 	for _, matches := range []func(*store.Record) bool{
 		func(r *store.Record) bool { return r.Name == filepath.ToSlash(name) },
 		func(r *store.Record) bool { return strings.EqualFold(path.Base(r.Name), name) },
+		func(r *store.Record) bool { return comesFrom(r.Origin, asSource) && !r.Renamed },
 		func(r *store.Record) bool { return comesFrom(r.Origin, asSource) },
 		func(r *store.Record) bool {
 			sk, err := skill.Load(os.DirFS(r.Dir), path.Base(r.Name))
@@ -83,8 +84,7 @@ func comesFrom(have, want source.Origin) bool {
 	case want.Kind == "" || have.Kind != want.Kind:
 		return false
 	case want.Kind == source.Registry:
-		// An install by bare slug may have no owner on record.
-		return have.Slug == want.Slug && (want.Owner == "" || have.Owner == "" || strings.EqualFold(have.Owner, want.Owner))
+		return have.Slug == want.Slug && (want.Owner == "" || strings.EqualFold(have.Owner, want.Owner))
 	case want.Kind == source.SkillsSh:
 		return strings.EqualFold(have.Reference, want.Reference)
 	}

@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/knack-skills/knack/audit"
 	"github.com/knack-skills/knack/internal/source"
@@ -38,6 +39,8 @@ type Outcome struct {
 	From   string `json:"previousVersion,omitempty"`
 	To     string `json:"version,omitempty"`
 	Pinned bool   `json:"pinned,omitempty"`
+	// Replaced says that a folder was there before, tracked or not.
+	Replaced bool `json:"replaced,omitempty"`
 
 	Audit   *audit.Report      `json:"audit,omitempty"`
 	Verdict *source.Verdict    `json:"registryVerdict,omitempty"`
@@ -111,6 +114,8 @@ func (in *Installer) commit(ctx context.Context, action store.Action, outcomes [
 	var waiting []*Outcome
 	for _, o := range outcomes {
 		if o.staged != nil {
+			_, err := os.Lstat(o.Dir)
+			o.Replaced = err == nil
 			opts := store.CommitOptions{Origin: o.Source, Action: action, Force: in.Force, Confirm: in.Confirm}
 			pending, waiting = append(pending, &store.Pending{Staged: o.staged, Options: opts}), append(waiting, o)
 		}
@@ -130,6 +135,7 @@ func (o *Outcome) settle(p *store.Pending) {
 		if unconfirmed, ok := errors.AsType[*store.UnconfirmedError](p.Err); ok {
 			o.Gained = unconfirmed.Gained
 		}
+		o.Replaced = false
 		o.fail(p.Err)
 		return
 	}
