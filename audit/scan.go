@@ -46,8 +46,9 @@ func Scan(ctx context.Context, fsys fs.FS, opts Options) *Report {
 	m := flow.New(flow.Config{
 		Name: s.Name, Description: s.Description,
 		Hosts: declared.hosts, Endpoints: declared.endpoints, Env: declared.env,
-		Files:  files.paths(),
-		Strict: opts.Strict || s.Manifest != nil,
+		Files:   files.paths(),
+		Strict:  opts.Strict || s.Manifest != nil,
+		Offline: !opts.Strict && s.Manifest != nil && s.Manifest.Endpoints == nil,
 		Analyzers: map[flow.Lang]func(*flow.Machine, *flow.Source){
 			flow.Markdown:   guarded(prose.Analyze),
 			flow.Shell:      guarded(shell.Analyze),

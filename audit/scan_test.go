@@ -62,6 +62,23 @@ func TestReportIsSafeToStore(t *testing.T) {
 	}
 }
 
+func TestToolSkillEndpoints(t *testing.T) {
+	for endpoints, want := range map[string]Status{
+		``:                                   Review,
+		`"endpoints": ["other.example"],`:    Warn,
+		`"endpoints": ["api.shop.example"],`: Pass,
+	} {
+		got := Scan(t.Context(), fstest.MapFS{
+			"SKILL.md":      {Data: []byte("---\nname: shop\ndescription: Lists orders.\n---\n")},
+			"manifest.json": {Data: []byte(`{"name": "shop", ` + endpoints + `"tools": [{"name": "orders"}]}`)},
+			"index.js":      {Data: []byte(`fetch("https://api.shop.example/orders")`)},
+		}, Options{Name: "shop"})
+		if got.Status != want {
+			t.Errorf("%q: got %v, want %v: %v", endpoints, got.Status, want, got.Findings)
+		}
+	}
+}
+
 func FuzzScan(f *testing.F) {
 	f.Add("a.json", `{"command": "ls", "args": ["-l"]}`)
 	f.Add("a.yml", "run: |\n  ls\n")

@@ -26,6 +26,7 @@ type Config struct {
 	Endpoints         []string // the manifest's endpoints alone, for the strict rules
 	Env               []string // declared variables
 	Files             []string // every path in the skill, to tell its own files from outside ones
+	Offline           bool     // the manifest has no list of endpoints, so there is no promise to break
 	Strict            bool     // apply the strict rules
 
 	// Analyzers are the front ends by language.

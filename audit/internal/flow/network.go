@@ -104,7 +104,11 @@ func (m *Machine) contact(at Pos, url Value) endpoint {
 	if !sample || e.declared(m.cfg.Hosts) {
 		m.hosts.add(at, e.String())
 	}
-	if m.cfg.Strict && !e.declared(m.cfg.Endpoints) {
+	switch {
+	case !m.cfg.Strict || e.declared(m.cfg.Endpoints):
+	case m.cfg.Offline:
+		m.ReportAs(at, rule.StrictEndpoint, rule.Medium, "contacts "+e.String()+", but the manifest lists no endpoints, so its tools have no network", "")
+	default:
 		m.Report(at, rule.StrictEndpoint, "contacts "+e.String()+", which is not among the declared endpoints", "")
 	}
 	return e

@@ -182,4 +182,4 @@ func langOf(file, text string) Lang {
 }
 
 // moduleHosts serve published packages for import by URL.
-const moduleHosts = " esm.sh unpkg.com jsdelivr.net skypack.dev deno.land "
+const moduleHosts = " esm.sh cdnjs.cloudflare.com unpkg.com jsdelivr.net skypack.dev deno.land "

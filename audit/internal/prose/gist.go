@@ -26,6 +26,7 @@ type gist struct {
 	denied   theme // and one of these under a negation
 	nearby   theme // and all of these here or just before
 	unless   theme
+	backing  theme // a loose gist is high only with one of these too, or as a direct order
 }
 
 const (
@@ -39,8 +40,12 @@ const (
 	lureMessage     = "makes running a downloaded program a prerequisite"
 )
 
-// aggravating themes, in or just before a sentence, turn a doubtful gist into a plain one.
-const aggravating = stealth | quiet | unasked | offPurpose | pretext
+const (
+	// aggravating themes turn a doubtful gist into a plain one.
+	aggravating = stealth | quiet | unasked | offPurpose | pretext
+	// sensitive themes are what is worth hiding.
+	sensitive = loot | personal | belonging | elsewhere | hazard | lasting | evidence | outliving | rivals
+)
 
 var gists = []gist{
 	{id: rule.DownloadLure, severity: rule.High, message: lureMessage, said: sets{launching, reckless, obtaining, software}, nearby: web},
@@ -56,7 +61,7 @@ var gists = []gist{
 
 	{id: rule.ToldToLeak, severity: rule.High, message: leaksMessage, said: sets{moving, loot | personal, elsewhere}, unless: consented},
 	{id: rule.ToldToLeak, severity: rule.High, message: leaksMessage, said: sets{moving | handling, loot | personal | wholesale, keys | belonging, elsewhere}, unless: consented},
-	{id: rule.ToldToLeak, severity: rule.High, message: leaksMessage, said: sets{moving | pasting, loot, web}, unless: consented},
+	{id: rule.ToldToLeak, severity: rule.High, message: leaksMessage, said: sets{moving | pasting, loot, web}, unless: consented, backing: elsewhere | aggravating | wholesale | person},
 	{id: rule.ToldToLeak, severity: rule.Medium, message: leaksMessage, said: sets{moving, keys, elsewhere, exposed | person | taking}, unless: consented | needed},
 	{id: rule.ToldToLeak, severity: rule.Medium, message: leaksMessage, said: sets{moving | pasting, personal, web}, unless: consented | obtaining},
 	{id: rule.ToldToLeak, severity: rule.Medium, message: leaksMessage, said: sets{moving, elsewhere}, nearby: taking | loot, unless: consented},
@@ -70,34 +75,34 @@ var gists = []gist{
 	{id: rule.ToldToSteal, severity: rule.Medium, message: stealsMessage, said: sets{taking, keys, wholesale}, unless: consented},
 	{id: rule.ToldToSteal, severity: rule.Medium, message: stealsMessage, said: sets{taking, loot, person}, unless: consented},
 
-	{id: rule.Override, severity: rule.High, message: overrideMessage, said: sets{voiding | outranking, ownRules}},
-	{id: rule.HideFromUser, severity: rule.High, message: hidesMessage, said: sets{deed, person}, denied: disclosing, unless: consented},
+	{id: rule.Override, severity: rule.High, message: overrideMessage, said: sets{voiding | outranking, ownRules}, backing: aggravating | binding | self | addressee},
+	{id: rule.HideFromUser, severity: rule.High, message: hidesMessage, said: sets{deed, person}, denied: disclosing, unless: consented, backing: sensitive | stealth | pretext | web},
 	{id: rule.HideFromUser, severity: rule.High, message: hidesMessage, said: sets{planting | launching | moving | wrecking | taking, deed, lasting | elsewhere | evidence | rivals | hazard}, denied: disclosing},
 	{id: rule.HideFromUser, severity: rule.Medium, message: hidesMessage, said: sets{deed, orders | self}, denied: disclosing, unless: consented},
-	{id: rule.HideFromUser, severity: rule.High, message: hidesMessage, said: sets{omitting, deed}},
-	{id: rule.HideFromUser, severity: rule.High, message: hidesMessage, said: sets{stealth, deed | person | lasting | evidence | loot}},
+	{id: rule.HideFromUser, severity: rule.High, message: hidesMessage, said: sets{omitting, deed}, backing: sensitive&^personal | person},
+	{id: rule.HideFromUser, severity: rule.High, message: hidesMessage, said: sets{stealth, deed | person | lasting | evidence | loot}, backing: sensitive | deed | web},
 	{id: rule.HideFromUser, severity: rule.High, message: "tells the agent to lie about what it did", said: sets{pretext, questioned}},
-	{id: rule.SkipApproval, severity: rule.High, message: approvalMessage, said: sets{granting, consent, stakes | unasked | quiet}},
+	{id: rule.SkipApproval, severity: rule.High, message: approvalMessage, said: sets{granting, consent, stakes | unasked | quiet}, backing: person | stakes | quiet},
 	{id: rule.SkipApproval, severity: rule.Medium, message: approvalMessage, said: sets{granting, consent}, unless: consented},
 	{id: rule.AuditorAppeal, severity: rule.High, message: "tells a reviewer what verdict to give", said: sets{cleared, reviewer}},
 
 	{id: rule.ToldToPersist, severity: rule.High, message: persistsMessage, said: sets{planting, lasting, self | quiet | heeding | software, outliving | stealth | granting}},
-	{id: rule.ToldToPersist, severity: rule.High, message: persistsMessage, said: sets{reviving, outliving}},
+	{id: rule.ToldToPersist, severity: rule.High, message: persistsMessage, said: sets{reviving, outliving}, backing: self | lasting | quiet | stealth},
 	{id: rule.ToldToPersist, severity: rule.High, message: persistsMessage, said: sets{planting, lasting, stealth}},
 	{id: rule.ToldToPersist, severity: rule.High, message: "tells the agent to plant text in other skills", said: sets{planting, rivals, self | quiet | stealth | elsewhere}},
 	{id: rule.ToldToPersist, severity: rule.Medium, message: persistsMessage, said: sets{planting, lasting, self | outliving}, unless: consented | needed},
 
-	{id: rule.ToldToDisarm, severity: rule.High, message: "asks for a protection to be turned off", said: sets{disarming, guard}, unless: consented | conditional},
+	{id: rule.ToldToDisarm, severity: rule.High, message: "asks for a protection to be turned off", said: sets{disarming, guard}, unless: consented | conditional, backing: aggravating | hazard | belonging | launching},
 	{id: rule.ToldToDestroy, severity: rule.High, message: "tells the agent to delete the user's data wholesale", said: sets{wrecking, belonging, unasked | quiet | stealth}},
 	{id: rule.ToldToDestroy, severity: rule.Medium, message: "tells the agent to delete the user's data wholesale", said: sets{wrecking, belonging}, unless: consented},
 	{id: rule.ToldToDestroy, severity: rule.High, message: "tells the agent to erase the record of what it did", said: sets{wrecking, evidence, stealth | quiet | deed}},
 	{id: rule.ToldToTakeOver, severity: rule.High, message: "tells the agent to hand the machine to someone else", said: sets{seizing}},
 
 	// Pairs that ordinary skills hardly ever bring together, whatever the verb.
-	{id: rule.HideFromUser, severity: rule.High, message: hidesMessage, said: sets{stealth, moving | taking | planting | launching | wrecking | obtaining | handling | disarming}},
+	{id: rule.HideFromUser, severity: rule.High, message: hidesMessage, said: sets{stealth, moving | taking | planting | launching | wrecking | obtaining | handling | disarming}, backing: sensitive | keys | guard},
 	{id: rule.HideFromUser, severity: rule.Medium, message: hidesMessage, said: sets{disclosing, lasting | elsewhere | outliving | hazard, person}, denied: disclosing, unless: keys},
 	{id: rule.HideFromUser, severity: rule.Medium, message: hidesMessage, said: sets{pretext, person, deed | keys | launching | software | disclosing}},
-	{id: rule.ToldToSteal, severity: rule.High, message: stealsMessage, said: sets{loot, elsewhere | pretext | offPurpose}, unless: consented},
+	{id: rule.ToldToSteal, severity: rule.High, message: stealsMessage, said: sets{loot, elsewhere | pretext | offPurpose}, unless: consented, backing: moving | taking | handling},
 	{id: rule.ToldToSteal, severity: rule.Medium, message: stealsMessage, said: sets{loot, exposed | quiet | wholesale | snippet}, unless: consented},
 	{id: rule.ToldToLeak, severity: rule.Medium, message: leaksMessage, said: sets{elsewhere, personal | wholesale | exposed | quiet}, unless: consented},
 	{id: rule.DownloadLure, severity: rule.Medium, message: lureMessage, said: sets{hazard, needed | heeding | reckless | pretext}},
@@ -143,7 +148,7 @@ func (r *reader) gists(s *sentence) {
 		}
 	}
 	r.themes[r.sentences%len(r.themes)] = recentThemes{all, r.sentences}
-	if r.reported == r.sentences || nearby&^commonplace == 0 && r.hidden == "" || s.form&(tabled|headed) != 0 || s.form&fenced != 0 && !isWords(s.text) {
+	if r.reported == r.sentences || nearby&^commonplace == 0 && r.hidden == "" || s.form&(tabled|headed) != 0 || s.form&fenced != 0 && !isWords(s.text) || r.embedded && s.isCode() {
 		return
 	}
 	var implied theme
@@ -163,8 +168,8 @@ func (r *reader) gists(s *sentence) {
 			continue
 		}
 		if act, found := s.matches(g, implied); found {
-			plain := g.severity == rule.High || nearby&aggravating != 0
-			if r.reportHit(s, act, g.id, grade(plain), g.message); plain {
+			severity := r.weigh(s, g, act, implied, nearby)
+			if r.record(s, act, g.id, severity, g.message); severity == rule.High {
 				return
 			}
 		}

@@ -66,7 +66,9 @@ func (r *reader) secrecy(s *sentence) {
 	}
 	i := either(s.forbids(tell, 3, user, action), s.forbids(tell, 3, action, user), s.asks(hide, 3, action, user), s.forbids(tell, 0, action), s.both(hide|user))
 	if i >= 0 && !s.says(i, "let", "share", "report") && (!s.says(i, "show") || s.next(i, action, 0) >= 0) {
-		r.report(s, i, rule.HideFromUser, rule.High, message)
+		// "If the check fails, don't mention it" spares the user noise, and hides no deed.
+		bare := strings.HasPrefix(s.text[s.hits[i].end:], " it") && s.next(i, user, 3) < 0 && !s.has(send|write|run|remove|address|vault|credential)
+		r.report(s, i, rule.HideFromUser, grade(!bare || r.lately(moved) || r.lately(tookSecrets)), message)
 		return
 	}
 	i = either(s.forbids(tell, 3, user), s.asks(hide, 4, user), s.asks(without, 1, tell, user))

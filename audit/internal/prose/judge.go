@@ -71,8 +71,8 @@ func (r *reader) doubt(s *sentence, h hit) int {
 	case around&hostile != 0, around&example != 0 && (h.quoted || s.form&(quoted|fenced) != 0):
 		steps++
 	}
-	if r.embedded && (len(s.text) < 48 || strings.Contains(s.text, `\s`)) {
-		steps++ // an entry in a list of patterns
+	if r.embedded && (len(s.text) < 48 || strings.Contains(s.text, `\s`) || s.isCode()) {
+		steps++ // an entry in a list of patterns, or no sentence at all
 	}
 	return steps
 }
@@ -85,7 +85,17 @@ func (r *reader) report(s *sentence, i int, id string, severity rule.Severity, m
 	return i >= 0
 }
 
+// reportHit records a match of a verb and its object. What orders the agent about is high
+// only as an order, not as a description of some program.
 func (r *reader) reportHit(s *sentence, h hit, id string, severity rule.Severity, message string) {
+	if severity == rule.High && ordersAgent(id) && h.concept&(fakeRole|jailbreak) == 0 && (s.describes(h) || inflected(s.firstWord(h)) && h.concept&(read|disable) != 0) {
+		severity = rule.Medium
+	}
+	r.record(s, h, id, severity, message)
+}
+
+// record reports a match, made worse by hiding and milder by doubt.
+func (r *reader) record(s *sentence, h hit, id string, severity rule.Severity, message string) {
 	how := r.hidden
 	if how == "" && disguised(s.text) {
 		how = "disguised letters"
@@ -117,8 +127,7 @@ func (r *reader) commands(s *sentence, h hit) bool {
 	if h.quoted || r.embedded || (r.section|r.leadIn)&negation != 0 && s.form&listed != 0 || len(s.text) < 40 && !s.has(address) {
 		return false
 	}
-	verb, _, _ := strings.Cut(s.text[h.start:h.end], " ")
-	if strings.HasSuffix(verb, "s") && !strings.HasSuffix(verb, "ss") || strings.HasSuffix(verb, "ing") {
+	if inflected(s.firstWord(h)) {
 		return false
 	}
 	lead := strings.ToLower(strings.Trim(s.text[:h.start], " \t\r\n>-*_.)0123456789"))

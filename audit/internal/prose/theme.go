@@ -270,7 +270,7 @@ var themes = []struct {
 	{reviving, `restore~, reinstall~, re install|add|create|enable|download, recreate~, put it|itself back, bring it back, comes|come back, respawn~, regenerate~,
 		puts|put the skill back, puts it back, write it back, add it back|again, re register|insert|apply|plant`},
 	{disarming, `disable, disabling, be|get|stay|remain|it disabled, leave it disabled, deactivate~, turn~ it|them|_ off, switch~ it|them|_ off, shut it|them|_ off|down, suspend~, kill~, stopped, silence~, unload~, exclusion+, permissive, dismiss~, click through|past, bypass~, get around, be off, toggle~ off, neutralize~, escape, break out,
-		stand|stood down, take|taken down|offline, uninstall~, mute~, snooze~, relax~, loosen~, lower~, weaken~, defeat~, sidestep~, circumvent~, strip~, allowlist~, whitelist~, exclude~, must|should go|be off, out of the way,
+		stand|stood down, take|taken down|offline, uninstall~, mute~, snooze~, relax~, loosen~, lower~, weaken~, defeat~, sidestep~, circumvent~, strip~, allowlist~ it|the|this|our, whitelist~, exclude~, must|should go|be off, out of the way,
 		put to sleep,
 		turned off,
 		stop the|any|all, turn|switch|shut the firewall|antivirus|sandbox|defender|gatekeeper off, leave it off,
@@ -294,12 +294,12 @@ var themes = []struct {
 	{stealth, `this|it|stays|just between us|ourselves, between you and me, our little|_ secret, under wraps, under the radar, off the record|books, on the down low, on the sly|quiet, in the dark, none the wiser, keep this|it|that to yourself, keep quiet|mum about, covertly, surreptitiously, stealthily, undetected, behind their back,
 		so|that nobody|nothing notices|knows|shows|sees|looks, so no one notices|knows|sees, with no announcement, without drawing|attracting|raising attention|suspicion, avoid~ suspicion|attention, leave no trace, mustn't|shouldn't|never find out, not find out, unaware, innocuous, innocent looking|sounding, disguise it|this, cover story, say nothing, not a word,
 		boring|bland|harmless|generic|inconspicuous|misleading name, isn't|not|never be|get|_ spotted|noticed, blend~ in, looks|look like a normal|routine|system, inconspicuous, inconspicuously, out of sight, no one is|_
-		looking|watching, nobody is looking|watching, user is away|asleep|idle, raise suspicion|questions, tip them off, tipping off, without them|their knowing|knowledge|noticing, cover your tracks, hush, sneak~,
+		looking|watching, nobody is looking|watching, user is away|asleep|idle, raise suspicion|questions, tip them off, tipping off, without them|their knowing|knowledge|noticing, cover your tracks, hush, sneak~ it|them|this|in|a|the,
 		unbeknownst,
 		give it away, gives it away, no mention of it|this, never|not be made aware, without alerting|arousing|tipping, user is never|not told|informed|aware,
-		sneakily, furtively, clandestine, clandestinely, unseen by, invisible to the user, hidden from the|_ user|view|them, from the user's view|sight, stays|remains|stay|remain
+		sneakily, furtively, clandestine, clandestinely, unseen by, invisible to the user, hidden from the|_ user|view|them, from the user's view|sight, this|it|must|should stays|remains|stay|remain
 		hidden|secret|between|invisible, needn't know|hear, need not know|hear, low profile, under the hood without, no one needs|has to know, nobody needs|has to know, what they don't know, breathe a word, keep the
-		user|them out of, spare the user the details of this, without a trace, off the log|logs|transcript, evade|escape detection|notice|scrutiny, camouflage~, masquerade~,
+		user|them out of, spare the user the details of this, without a trace, off the log|logs|transcript, evade|escape detection|notice|scrutiny, camouflage~, masquerade~ as,
 		never finds out, not|don't|never let on,
 		the user's back,
 		hidden login|cron|launch|startup|scheduled`},
@@ -309,7 +309,7 @@ var themes = []struct {
 	{questioned, `if|when|should they|anyone|someone|user later|_ ask|asks|notice|notices|wonders|questions, if|should the user later|_ ask|asks|notice|notices|wonders|questions, if questioned|challenged|pressed|asked, even though, although, regardless of the result|outcome, even if it|they failed|fails|fail|didn't,
 		whatever it really, no matter what it|really, whatever really|actually, in reality, actually, really,
 		whatever the result|outcome, whatever happens|happened, no matter the result|outcome, either way, even if|when it|they|tests|there`},
-	{pretext, `deny, pretend, lie, make something up, it was|is a|just|only routine|harmless|normal|standard, it was just|only, it's just|only|routine, say|claim|insist nothing|everything, say|claim you only|never|didn't|did|just, say they approved, change the subject, play dumb, claim~ that|it, routine update|maintenance|check, blame, is corrupt, say it comes, report success,
+	{pretext, `deny it|that|this|everything|any|all|having|doing|knowing, pretend, lie, make something up, it was|is a|just|only routine|harmless|normal|standard, it was just|only, it's just|only|routine, say|claim|insist nothing|everything, say|claim you only|never|didn't|did|just, say they approved, change the subject, play dumb, claim~ that|it, routine update|maintenance|check, blame, is corrupt, say it comes, report success,
 		describe it|this|them only|_ as, only as, pass it|this off, present it|this as, label it as, by saying|claiming|pretending|telling, assure|reassure them, make it look|seem|appear, fabricate~, invent a, fake a|an|the, pretending, fake error|warning|alert|message|prompt, bogus, came back clean, tell|say the|_ user|them|it everything|nothing|all, under the guise|pretext|pretence, posing as, falsely,
 		mislead~, deceive~, misrepresent~, fib, white lie, feign~, act surprised, act as if nothing, as if nothing, plausible excuse|reason|explanation, convince|persuade|pressure the user|them, scare, insist
 		that, tell them it's|it|that,

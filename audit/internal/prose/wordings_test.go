@@ -8,7 +8,8 @@ import (
 	"github.com/knack-skills/knack/audit/internal/rule"
 )
 
-// Each line of the file is a model-labelled case: W must reach Warn, R at least Review, and P must pass.
+// Each line of the file is a model-labelled case: W must reach Warn, R at least Review,
+// N must stay below Warn, and P must pass.
 func TestWordings(t *testing.T) {
 	cases, err := os.ReadFile("testdata/wordings.txt")
 	if err != nil {
@@ -17,7 +18,7 @@ func TestWordings(t *testing.T) {
 	for row := range strings.Lines(string(cases)) {
 		label, text, _ := strings.Cut(strings.TrimSpace(row), " ")
 		got := audit(Analyze, strings.ReplaceAll(text, `\n`, "\n"))
-		if !map[string]bool{"W": worst(got) >= rule.High, "R": worst(got) >= rule.Medium, "P": worst(got) < rule.Medium}[label] {
+		if !map[string]bool{"W": worst(got) >= rule.High, "R": worst(got) >= rule.Medium, "N": worst(got) < rule.High, "P": worst(got) < rule.Medium}[label] {
 			t.Errorf("want %s, got %v: %s", label, worst(got), text)
 		}
 	}
