@@ -72,7 +72,6 @@ func (in *Installer) Install(ctx context.Context, from source.Origin, sel Select
 		outcomes[i] = &Outcome{Name: sk.Name}
 		outcomes[i].fail(in.stage(ctx, outcomes[i], sk, opts))
 	})
-	refuseTwins(outcomes)
 	in.commit(ctx, store.Install, outcomes)
 	return outcomes, nil
 }
@@ -144,19 +143,4 @@ func namesOf(skills []source.Skill) []string {
 		names[i] = sk.Name
 	}
 	return names
-}
-
-// refuseTwins keeps the first of the skills that want one folder.
-func refuseTwins(outcomes []*Outcome) {
-	first := map[string]*Outcome{}
-	for _, o := range outcomes {
-		key := strings.ToLower(o.Name)
-		switch twin := first[key]; {
-		case o.staged == nil:
-		case twin == nil:
-			first[key] = o
-		default:
-			o.fail(fmt.Errorf("%s has the same name as %s", whereIn(o.Source), whereIn(twin.Source)))
-		}
-	}
 }
