@@ -1,0 +1,112 @@
+// Package ignore reads a skill's ignore files as clawhub does: git's syntax,
+// from the top folder only, and without regard to letter case.
+package ignore
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/knack-skills/knack/internal/text"
+)
+
+// Rules is a list of patterns, of which the last that matches decides. Nil ignores nothing.
+type Rules []rule
+
+type rule struct {
+	parts           []string // patterns of path.Match, or anyFolders
+	negated, folder bool
+}
+
+const anyFolders = "**"
+
+// Load returns the rules of the skill in fsys: node_modules, then
+// .gitignore, .clawhubignore and .clawdhubignore. It skips a file that is absent or not regular.
+func Load(fsys fs.FS) (Rules, error) {
+	rules := Parse("node_modules/")
+	for _, name := range []string{".gitignore", ".clawhubignore", ".clawdhubignore"} {
+		info, err := fs.Stat(fsys, name)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+			continue
+		}
+		data, err := fs.ReadFile(fsys, name)
+		if err == nil {
+			data, err = text.Decode(data)
+		}
+		if err != nil {
+			return nil, err
+		}
+		rules = append(rules, Parse(string(data))...)
+	}
+	return rules, nil
+}
+
+// Parse reads the lines of one ignore file. A malformed pattern matches nothing.
+func Parse(lines string) (rules Rules) {
+	for line := range strings.Lines(strings.ToLower(lines)) {
+		line = strings.TrimRight(line, "\r\n")
+		pattern := strings.TrimRight(line, " \t")
+		if strings.HasSuffix(pattern, `\`) && pattern != line {
+			pattern = line[:len(pattern)+1]
+		}
+		if pattern == "" || pattern[0] == '#' {
+			continue
+		}
+		var r rule
+		pattern, r.negated = strings.CutPrefix(pattern, "!")
+		pattern, r.folder = strings.CutSuffix(pattern, "/")
+		if !strings.Contains(pattern, "/") {
+			pattern = anyFolders + "/" + pattern
+		}
+		r.parts = strings.Split(strings.ReplaceAll(strings.TrimPrefix(pattern, "/"), "[!", "[^"), "/")
+		if r.parts[len(r.parts)-1] == anyFolders { // what is inside, and not the folder itself
+			r.parts = append(r.parts, "*")
+		}
+		rules = append(rules, r)
+	}
+	return rules
+}
+
+// Ignores reports whether the file or folder with this slash path is left out.
+// Nothing in an ignored folder can be taken back.
+func (rules Rules) Ignores(name string, isDir bool) bool {
+	parts := strings.Split(strings.ToLower(name), "/")
+	for n := 1; n <= len(parts) && name != "."; n++ {
+		for _, r := range slices.Backward(rules) {
+			if (!r.folder || isDir || n < len(parts)) && r.matches(parts[:n]) {
+				if !r.negated {
+					return true
+				}
+				break
+			}
+		}
+	}
+	return false
+}
+
+// matches returns only to the latest anyFolders, which keeps many of them from taking exponential time.
+func (r rule) matches(names []string) bool {
+	part, name, retryPart, retryName := 0, 0, -1, 0
+	for name < len(names) {
+		switch {
+		case part < len(r.parts) && r.parts[part] == anyFolders:
+			part++
+			retryPart, retryName = part, name
+		case part < len(r.parts) && matchName(r.parts[part], names[name]):
+			part, name = part+1, name+1
+		case retryPart < 0:
+			return false
+		default:
+			retryName++
+			part, name = retryPart, retryName
+		}
+	}
+	return part == len(r.parts)
+}
+
+func matchName(pattern, name string) bool {
+	ok, _ := path.Match(pattern, name)
+	return ok
+}
