@@ -101,19 +101,19 @@ func tallyAll(docs []Document, body BodyFunc, f *filter) ([]tally, []*counter) {
 	return tallies, counters
 }
 
-// related yields the position of each term that is similar to stem, and how similar.
-func (ix *Index) related(stem string) iter.Seq2[int, float64] {
-	return func(yield func(int, float64) bool) {
+// related yields the position of each term that is similar to stem.
+func (ix *Index) related(stem string) iter.Seq[int] {
+	return func(yield func(int) bool) {
 		for n := 1; n < len(stem); n++ {
-			if s := similarity(stem, stem[:n]); s > 0 {
-				if i, found := slices.BinarySearch(ix.terms, stem[:n]); found && !yield(i, s) {
+			if similarity(stem, stem[:n]) > 0 {
+				if i, found := slices.BinarySearch(ix.terms, stem[:n]); found && !yield(i) {
 					return
 				}
 			}
 		}
 		i, _ := slices.BinarySearch(ix.terms, stem)
 		for ; i < len(ix.terms) && strings.HasPrefix(ix.terms[i], stem); i++ {
-			if s := similarity(stem, ix.terms[i]); s == 0 || !yield(i, s) {
+			if similarity(stem, ix.terms[i]) == 0 || !yield(i) {
 				return
 			}
 		}

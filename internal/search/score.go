@@ -58,9 +58,8 @@ func impact(n termCount, norms [fieldCount]float64) uint8 {
 
 func saturate(frequency float64) float64 { return frequency / (frequency + k1) }
 
-// idf is the weight of a term that so many documents have.
-func (ix *Index) idf(docs int) float64 {
-	total := len(ix.names.names)
+// idf is the weight of a term that so many of the documents have.
+func idf(docs, total int) float64 {
 	docs = min(docs, total)
 	return math.Log(1 + (float64(total-docs)+0.5)/(float64(docs)+0.5))
 }
@@ -87,24 +86,28 @@ func (ix *Index) find(q query, limit int) []Hit {
 func (ix *Index) scoreTerm(stem string, best []uint32) {
 	inNames := ix.names.containing(stem)
 
-	// Partial matches share one idf, or a rare variant would outrank the word itself.
-	docs := 0
+	docs, total := 0, len(ix.names.names)
 	for i := range ix.related(stem) {
 		docs += int(ix.postings[i].docs)
 	}
-	sharedIDF := ix.idf(max(docs, len(inNames)))
+	docs = max(docs, len(inNames))
 
-	for i, similarity := range ix.related(stem) {
-		weight := sharedIDF * partialWeight * similarity
-		if ix.terms[i] == stem {
-			weight = ix.idf(int(ix.postings[i].docs))
-		}
-		ix.postings[i].raise(best, points(weight/maxImpact))
+	for i := range ix.related(stem) {
+		ix.postings[i].raise(best, termPoints(stem, ix.terms[i], int(ix.postings[i].docs), docs, total))
 	}
-	inName := points(sharedIDF * saturate(partialWeight*nameWeight))
+	inName := points(idf(docs, total) * saturate(partialWeight*nameWeight))
 	for _, doc := range inNames {
 		best[doc] = max(best[doc], inName)
 	}
+}
+
+// termPoints is what each unit of a term's impact is worth to a query's stem. Partial matches
+// share the idf of all related terms, or a rare variant would outrank the word itself.
+func termPoints(stem, term string, withTerm, withRelated, total int) uint32 {
+	if term == stem {
+		return points(idf(withTerm, total) / maxImpact)
+	}
+	return points(idf(withRelated, total) * partialWeight * similarity(stem, term) / maxImpact)
 }
 
 // points converts a score to the whole numbers that are added up.
