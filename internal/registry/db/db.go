@@ -1,0 +1,142 @@
+// Package db holds all of the registry's SQL, and the records that it stores.
+// It decides nothing about who may do what.
+//
+// Queries are methods of [Conn]. A [DB] runs them on a pool of readers, and
+// [DB.Write] in a transaction on the one writer.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+
+	_ "modernc.org/sqlite" // the driver
+)
+
+// ErrNoRow is what a query for one record returns when there is none.
+var ErrNoRow = sql.ErrNoRows
+
+// DB is an open database. Several processes may open the same one.
+type DB struct {
+	Conn
+	readers, writer *sql.DB
+}
+
+// Tx is a transaction that writes. It sees no other writer's changes while it runs.
+type Tx struct{ Conn }
+
+// Open opens or creates the database at path, and applies the migrations that it lacks.
+// Unless noSync is set, a commit is on disk when it returns.
+func Open(ctx context.Context, path string, noSync bool) (*DB, error) {
+	synchronous := "FULL"
+	if noSync {
+		synchronous = "OFF"
+	}
+	writer, err := connect(path, 1, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=foreign_keys(1)"+
+		"&_pragma=journal_size_limit(67108864)&_pragma=synchronous("+synchronous+")")
+	if err != nil {
+		return nil, err
+	}
+	readers, err := connect(path, min(max(4, runtime.GOMAXPROCS(0)), 16), "_pragma=query_only(1)")
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	d := &DB{Conn: Conn{&prepared{pool: readers}}, readers: readers, writer: writer}
+	if err := d.migrate(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), d.Close())
+	}
+	return d, nil
+}
+
+func connect(path string, conns int, options string) (*sql.DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	address := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: "_pragma=busy_timeout(10000)&" + options,
+	}
+	pool, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(conns)
+	pool.SetMaxIdleConns(conns)
+	return pool, nil
+}
+
+// Close closes the database.
+func (d *DB) Close() error { return errors.Join(d.readers.Close(), d.writer.Close()) }
+
+// Write runs fn in a transaction, and commits it unless fn fails. fn must not call Write.
+func (d *DB) Write(ctx context.Context, fn func(*Tx) error) error {
+	conn, err := d.writer.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	// Once begun, only this function ends the transaction, so its result is the truth.
+	tx, err := conn.BeginTx(context.WithoutCancel(ctx), nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails after a commit, and adds nothing after an error
+	if err := fn(&Tx{Conn{tx}}); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// Generation returns a number that [Tx.NextGeneration] raises.
+func (c Conn) Generation(ctx context.Context) (uint64, error) {
+	return one(ctx, c, column[uint64], `SELECT value FROM generation`)
+}
+
+// NextGeneration tells every process that its caches are stale.
+func (tx *Tx) NextGeneration(ctx context.Context) (uint64, error) {
+	return one(ctx, tx.Conn, column[uint64], `UPDATE generation SET value = value + 1 RETURNING value`)
+}
+
+// Snapshot writes the database as it is at one moment to a new file. Writers go on meanwhile.
+func Snapshot(ctx context.Context, from, to string) error {
+	pool, err := connect(from, 1, "mode=rw")
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	_, err = pool.ExecContext(ctx, `VACUUM INTO $1`, to)
+	return err
+}
+
+// prepared parses each query once a connection, which is most of a small read's cost.
+// The text of a query must therefore come from a bounded set.
+type prepared struct {
+	pool       *sql.DB
+	statements sync.Map
+}
+
+func (p *prepared) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	known, ok := p.statements.Load(query)
+	if !ok {
+		stmt, err := p.pool.PrepareContext(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		if known, ok = p.statements.LoadOrStore(query, stmt); ok {
+			stmt.Close()
+		}
+	}
+	return known.(*sql.Stmt).QueryContext(ctx, args...)
+}
+
+func (p *prepared) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	return p.pool.ExecContext(ctx, query, args...)
+}

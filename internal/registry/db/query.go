@@ -1,0 +1,81 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+)
+
+// Conn runs queries, on the readers or in a transaction.
+type Conn struct {
+	q interface {
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	}
+}
+
+// all returns a query's rows. fields says where in a T the columns go.
+func all[T any](ctx context.Context, c Conn, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	rows, err := c.q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var found []T
+	for rows.Next() {
+		var row T
+		if err := rows.Scan(fields(&row)...); err != nil {
+			return nil, err
+		}
+		found = append(found, row)
+	}
+	return found, rows.Err()
+}
+
+// one returns a query's first row, or [ErrNoRow].
+func one[T any](ctx context.Context, c Conn, fields func(*T) []any, query string, args ...any) (row T, _ error) {
+	found, err := all(ctx, c, fields, query, args...)
+	if err != nil {
+		return row, err
+	}
+	if len(found) == 0 {
+		return row, ErrNoRow
+	}
+	return found[0], nil
+}
+
+// column is the fields of a row with one column.
+func column[T any](v *T) []any { return []any{v} }
+
+func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
+	_, err := tx.q.ExecContext(ctx, query, args...)
+	return err
+}
+
+// changed runs a statement, and reports whether it touched a row.
+func (tx *Tx) changed(ctx context.Context, query string, args ...any) (bool, error) {
+	result, err := tx.q.ExecContext(ctx, query, args...)
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
+}
+
+// asJSON reads or writes a value in a column of JSON text.
+type asJSON struct{ v any }
+
+func (j asJSON) Value() (driver.Value, error) {
+	data, err := json.Marshal(j.v)
+	return string(data), err
+}
+
+func (j asJSON) Scan(src any) error {
+	text, ok := src.(string)
+	if !ok {
+		return fmt.Errorf("a JSON column holds %T", src)
+	}
+	return json.Unmarshal([]byte(text), j.v)
+}
