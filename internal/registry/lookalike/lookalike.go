@@ -1,0 +1,168 @@
+// Package lookalike finds the well-known skills that another could be taken for.
+package lookalike
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/knack-skills/knack/hub"
+)
+
+const (
+	// PopularUse is the use from which a skill is well known. A verified publisher's always is.
+	PopularUse = 10
+
+	// minTypoLength keeps short names apart: "git" is no misspelling of "gif".
+	minTypoLength = 5
+	maxReported   = 3
+)
+
+// A Skill is what a comparison needs to know of one.
+type Skill struct {
+	ID                       int64 // lower is older
+	Owner, Slug, DisplayName string
+	Use                      int64
+	Verified                 bool
+}
+
+func (s *Skill) wellKnown() bool { return s.Verified || s.Use >= PopularUse }
+
+// precedes reports whether s, which is well known, has the better claim to a
+// name. Between two such, age decides and use does not, since use can be faked.
+func (s *Skill) precedes(other *Skill) bool {
+	if s.Verified != other.Verified {
+		return s.Verified
+	}
+	return !other.wellKnown() || s.ID < other.ID
+}
+
+type entry struct {
+	Skill
+	shape string
+}
+
+// A Set holds the well-known skills. The zero value is empty. Several goroutines
+// may call Of at once, but the other methods need the set to themselves.
+type Set struct {
+	byID  map[int64]*entry
+	byEnd map[string][]*entry
+}
+
+// ends returns both ends of a shape. One typo in minTypoLength letters or more leaves one of them alone.
+func ends(shape string) []string {
+	n := min(len(shape), 2)
+	return []string{"<" + shape[:n], ">" + shape[len(shape)-n:]}
+}
+
+// Put adds or updates a skill. It is kept only if it is well known.
+func (set *Set) Put(s Skill) {
+	set.Remove(s.ID)
+	if !s.wellKnown() {
+		return
+	}
+	if set.byID == nil {
+		set.byID, set.byEnd = map[int64]*entry{}, map[string][]*entry{}
+	}
+	e := &entry{s, shape(s.Slug)}
+	set.byID[s.ID] = e
+	for _, end := range ends(e.shape) {
+		set.byEnd[end] = append(set.byEnd[end], e)
+	}
+}
+
+// Remove takes a skill out, if it is there.
+func (set *Set) Remove(id int64) {
+	if e := set.byID[id]; e != nil {
+		delete(set.byID, id)
+		for _, end := range ends(e.shape) {
+			set.byEnd[end] = slices.DeleteFunc(set.byEnd[end], func(other *entry) bool { return other == e })
+		}
+	}
+}
+
+// Of returns the few most used skills of other owners that s could be taken for.
+func (set *Set) Of(s Skill) []hub.LookAlike {
+	type match struct {
+		*entry
+		reason string
+	}
+	var matches []match
+	collect := func(shape string, reason func(*entry) string) {
+		for _, end := range ends(shape) {
+			for _, e := range set.byEnd[end] {
+				why := reason(e)
+				if why == "" || e.Owner == s.Owner || !e.precedes(&s) || slices.ContainsFunc(matches, func(m match) bool { return m.entry == e }) {
+					continue
+				}
+				matches = append(matches, match{e, why})
+				slices.SortFunc(matches, func(a, b match) int { return cmp.Or(cmp.Compare(b.Use, a.Use), cmp.Compare(a.ID, b.ID)) })
+				matches = matches[:min(len(matches), maxReported)]
+			}
+		}
+	}
+	slug, title := shape(s.Slug), shape(s.DisplayName)
+	collect(slug, func(e *entry) string {
+		switch {
+		case e.Slug == s.Slug:
+			return "same name"
+		case e.shape == slug:
+			return "name differs only in separators or similar characters"
+		case oneTypo(slug, e.shape), oneTypo(s.Slug, e.Slug): // a typo may make or break a pair such as "rn"
+			return "name is one typo away"
+		}
+		return ""
+	})
+	if title != slug {
+		collect(title, func(e *entry) string {
+			if e.shape == title {
+				return "display name reads the same"
+			}
+			return ""
+		})
+	}
+	var found []hub.LookAlike
+	for _, m := range matches {
+		found = append(found, hub.LookAlike{OwnerHandle: m.Owner, Slug: m.Slug, Reason: m.reason})
+	}
+	return found
+}
+
+// oneTypo reports whether two unequal names differ by one character added,
+// dropped or changed, or by two neighbours swapped.
+func oneTypo(a, b string) bool {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	if len(a) < minTypoLength || len(a) > len(b)+1 {
+		return false
+	}
+	for b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	if len(a) > len(b) {
+		return a[1:] == b
+	}
+	return a[1:] == b[1:] || a[0] == b[1] && a[1] == b[0] && a[2:] == b[2:]
+}
+
+// shape is equal for names that look the same at a glance.
+func shape(name string) string {
+	return similarCharacters().Replace(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKD.String(name)))
+}
+
+// similarCharacters replaces pairs, digits, and Cyrillic and Greek letters by the Latin letter that they pass for.
+var similarCharacters = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(strings.Fields(`rn m  vv w  0 o  1 l  i l  3 e  5 s
+		а a  в b  с c  ԁ d  е e  һ h  н h  і l  ј j  к k  м m  о o  р p  ԛ q  ѕ s  т t  ԝ w  х x  у y
+		α a  β b  ε e  ι l  κ k  ν v  ο o  ρ p  τ t  υ u  χ x  ı l  ɡ g`)...)
+})
