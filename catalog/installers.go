@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 
+	"github.com/knack-skills/knack/config"
 	"github.com/knack-skills/knack/skill"
 )
 
@@ -15,14 +16,17 @@ func (l *loader) installers(specs []skill.InstallSpec) []skill.InstallSpec {
 	if !slices.ContainsFunc(specs, func(spec skill.InstallSpec) bool { return spec.Kind != "download" }) {
 		return specs
 	}
+	compare := InstallerOrder(l.cfg, l.lookPath("brew") != "")
+	return []skill.InstallSpec{slices.MinFunc(specs, compare)}
+}
+
+// InstallerOrder returns a comparison that puts the preferred kind of installer first.
+func InstallerOrder(cfg *config.Config, hasBrew bool) func(a, b skill.InstallSpec) int {
 	order := []string{"uv", "node", "go", "download", "brew"}
-	if l.lookPath("brew") != "" {
+	if hasBrew && cfg.Skills.Install.PreferBrew {
+		order = []string{"brew", "uv", "node", "go", "download"}
+	} else if hasBrew {
 		order = []string{"uv", "node", "brew", "go", "download"}
-		if l.cfg.Skills.Install.PreferBrew {
-			order = []string{"brew", "uv", "node", "go", "download"}
-		}
 	}
-	return []skill.InstallSpec{slices.MinFunc(specs, func(a, b skill.InstallSpec) int {
-		return slices.Index(order, a.Kind) - slices.Index(order, b.Kind)
-	})}
+	return func(a, b skill.InstallSpec) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) }
 }

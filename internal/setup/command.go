@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/knack-skills/knack/internal/tempdir"
 	"github.com/knack-skills/knack/skill"
 )
 
@@ -90,11 +91,11 @@ func (s *Setup) Run(ctx context.Context, step Step, out io.Writer) error {
 // run starts a command in an empty folder, where no project's files or settings
 // can change what a package's name means.
 func run(ctx context.Context, argv []string, stdout, stderr io.Writer) error {
-	dir, err := os.MkdirTemp("", "knack-setup-")
+	dir, remove, err := tempdir.Make()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = remove() }() // what stays is cleared by a later process
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, stdout, stderr, 10*time.Second
 	cmd.Cancel = func() error { // a package manager needs the chance to tidy up

@@ -183,15 +183,12 @@ func (s *Setup) forThisOS() []Step {
 // preferred orders the installers. A spec cannot name its processor, so a
 // download for another is dropped by its file's name, if one for ours is there.
 func (s *Setup) preferred() []Step {
-	order := []string{"uv", "node", "brew", "go", "download"}
-	if s.cfg.Skills.Install.PreferBrew {
-		order = []string{"brew", "uv", "node", "go", "download"}
-	}
 	steps := s.forThisOS()
 	if slices.ContainsFunc(steps, func(step Step) bool { return archOf(step.spec.URL) == s.arch }) {
 		steps = filter(steps, func(step Step) bool { return cmp.Or(archOf(step.spec.URL), s.arch) == s.arch })
 	}
-	slices.SortStableFunc(steps, func(a, b Step) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
+	compare := catalog.InstallerOrder(s.cfg, true) // a missing brew keeps its place, so that the plan says why it was passed over
+	slices.SortStableFunc(steps, func(a, b Step) int { return compare(a.spec, b.spec) })
 	return steps
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/knack-skills/knack/internal/tempdir"
 	"github.com/knack-skills/knack/internal/text"
 )
 
@@ -19,6 +20,7 @@ import (
 // or line-ending setting ever applies.
 type repository struct {
 	dir         string
+	remove      func() error
 	origin      Origin
 	interactive bool
 	blobs       blobReader
@@ -28,11 +30,11 @@ func (f *Fetcher) newRepository(ctx context.Context, o Origin) (*repository, err
 	if err := checkGit(o); err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "knack-git-")
+	dir, remove, err := tempdir.Make()
 	if err != nil {
 		return nil, err
 	}
-	r := &repository{dir: dir, origin: o, interactive: f.Interactive}
+	r := &repository{dir: dir, remove: remove, origin: o, interactive: f.Interactive}
 	if _, err := r.run(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
 		r.close()
 		return nil, err
@@ -41,7 +43,7 @@ func (f *Fetcher) newRepository(ctx context.Context, o Origin) (*repository, err
 }
 
 func (r *repository) close() error {
-	return errors.Join(r.blobs.close(), os.RemoveAll(r.dir))
+	return errors.Join(r.blobs.close(), r.remove())
 }
 
 // command keeps the user's settings for reaching a server (credential helpers,
