@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/knack-skills/knack/catalog"
-	"github.com/knack-skills/knack/internal/parallel"
 	"github.com/knack-skills/knack/skill"
 )
 
@@ -91,53 +90,12 @@ func skillsAtPath(path string) ([]string, error) {
 	case !info.IsDir():
 		return nil, withHint(fmt.Errorf("%s is not a folder", path), "give the skill's folder; unpack an archive first")
 	}
-	if dirs := skillsBelow(abs); len(dirs) > 0 {
-		return dirs, nil
+	dirs := skill.Find(os.DirFS(abs))
+	if len(dirs) == 0 {
+		return nil, fmt.Errorf("no %s in or below %s", skill.FileName, path)
 	}
-	return nil, fmt.Errorf("no %s in or below %s", skill.FileName, path)
-}
-
-// skillsBelow searches level by level. It stops at a skill, whose audit covers all that it holds.
-func skillsBelow(root string) (dirs []string) {
-	for level := []treeFolder{{path: root}}; len(level) > 0; {
-		isSkill, children := make([]bool, len(level)), make([][]treeFolder, len(level))
-		parallel.For(len(level), func(i int) { isSkill[i], children[i] = level[i].look() })
-		for i, f := range level {
-			if isSkill[i] {
-				dirs = append(dirs, f.path)
-			}
-		}
-		level = slices.Concat(children...)
+	for i, dir := range dirs {
+		dirs[i] = filepath.Join(abs, dir)
 	}
-	slices.Sort(dirs)
-	return dirs
-}
-
-type treeFolder struct {
-	path   string
-	linked bool // it may be a skill, but is not searched, so that the search cannot loop or wander
-}
-
-func (f treeFolder) look() (isSkill bool, children []treeFolder) {
-	if _, err := os.Lstat(filepath.Join(f.path, skill.FileName)); err == nil {
-		return true, nil
-	}
-	entries, err := os.ReadDir(f.path)
-	if err != nil {
-		return !f.linked, nil // its audit says that it could not be read
-	}
-	for _, e := range entries {
-		linked := e.Type()&fs.ModeSymlink != 0
-		switch {
-		case !e.IsDir() && skill.IsFileName(e.Name()):
-			return true, nil
-		case e.Name() == skill.ManifestName:
-			if _, err := skill.Load(os.DirFS(f.path), filepath.Base(f.path)); !errors.Is(err, skill.ErrNoSkill) {
-				return true, nil
-			}
-		case (e.IsDir() || linked) && !f.linked && e.Name() != ".git":
-			children = append(children, treeFolder{filepath.Join(f.path, e.Name()), linked})
-		}
-	}
-	return false, children
+	return dirs, nil
 }

@@ -37,6 +37,14 @@ func (s *stream) Write(p []byte) (int, error) {
 	return n, err
 }
 
+// WriteString hides the buffer's own, which would hold stderr back.
+func (s *stream) WriteString(text string) (int, error) {
+	if s.file == os.Stderr {
+		return s.Write([]byte(text))
+	}
+	return s.Writer.WriteString(text)
+}
+
 func (s *stream) printf(format string, args ...any) {
 	_, _ = fmt.Fprintf(s, format, args...)
 }
