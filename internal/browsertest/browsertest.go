@@ -1,0 +1,244 @@
+// Package browsertest drives a real Chromium from tests.
+//
+// The browser is the one in KNACK_CHROMIUM or on PATH. Without one a test is skipped, except under
+// CI, where it fails. A test also fails if a page asks another origin for anything, opens a dialog,
+// throws an exception or breaks its content security policy.
+package browsertest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+// Keys for [Browser.Press] and [Browser.Submit].
+const (
+	Tab   = kb.Tab
+	Enter = kb.Enter
+)
+
+// patience bounds one step, generously: it only ends a test that would hang.
+const patience = time.Minute
+
+// A Browser is one tab with a fresh profile. Its methods end the test if they fail.
+type Browser struct {
+	t      testing.TB
+	ctx    context.Context
+	origin string
+
+	mu     sync.Mutex
+	faults []string
+}
+
+// Start opens a browser for the site at origin, such as an httptest.Server's URL.
+func Start(t testing.TB, origin string) *Browser {
+	t.Helper()
+	options := []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(find(t)), chromedp.WSURLReadTimeout(patience),
+		chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun,
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // as root it will not start otherwise
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	}
+	for _, flag := range []string{"quic", "background-networking", "component-update", "sync", "dev-shm-usage"} {
+		options = append(options, chromedp.Flag("disable-"+flag, true))
+	}
+	b := &Browser{t: t, origin: origin}
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeTab := chromedp.NewContext(allocator, chromedp.WithListener(b.watch))
+	b.ctx = ctx
+	t.Cleanup(func() {
+		closeTab()
+		stop()
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		for _, fault := range b.faults {
+			t.Error(fault)
+		}
+	})
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatalf("start Chromium: %v", err)
+	}
+	b.Resize(1280, 800)
+	return b
+}
+
+func find(t testing.TB) string {
+	t.Helper()
+	for _, name := range []string{os.Getenv("KNACK_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	const missing = "no Chromium: install it, or set KNACK_CHROMIUM"
+	if os.Getenv("CI") != "" {
+		t.Fatal(missing)
+	}
+	t.Skip(missing)
+	return ""
+}
+
+func (b *Browser) watch(event any) {
+	var fault string
+	switch e := event.(type) {
+	case *network.EventRequestWillBeSent:
+		if !strings.HasPrefix(e.Request.URL, b.origin+"/") {
+			fault = "asked for " + e.Request.URL
+		}
+	case *page.EventJavascriptDialogOpening:
+		fault = "opened a dialog: " + e.Message
+	case *runtime.EventExceptionThrown:
+		fault = fmt.Sprint("threw ", e.ExceptionDetails)
+	case *log.EventEntryAdded:
+		if e.Entry.Source == "security" {
+			fault = "broke a policy: " + e.Entry.Text
+		}
+	}
+	if fault != "" {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.faults = append(b.faults, "the page "+fault)
+	}
+}
+
+func do[T any](b *Browser, what string, step func(context.Context) (T, error)) T {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	result, err := step(ctx)
+	if err != nil {
+		b.t.Fatalf("%s: %v", what, err)
+	}
+	return result
+}
+
+func run[T any](b *Browser, what string, action chromedp.Action[T]) T {
+	b.t.Helper()
+	return do(b, what, func(ctx context.Context) (T, error) { return chromedp.Run(ctx, action) })
+}
+
+func (b *Browser) load(what string, action chromedp.Action[chromedp.Void]) (status int) {
+	b.t.Helper()
+	return int(do(b, what, func(ctx context.Context) (*network.Response, error) {
+		return chromedp.RunResponse(ctx, action)
+	}).Status)
+}
+
+// Open loads a path of the site, and returns the HTTP status after any redirects.
+func (b *Browser) Open(path string) int {
+	b.t.Helper()
+	return b.load("open "+path, chromedp.Navigate(b.origin+path))
+}
+
+// Follow clicks a link or a form's button, and returns the status of the page that it loads.
+func (b *Browser) Follow(selector string) int {
+	b.t.Helper()
+	return b.load("follow "+selector, chromedp.Click(chromedp.CSS(selector)))
+}
+
+// Submit presses keys, the last of which loads a page, and returns its status.
+func (b *Browser) Submit(keys string) int {
+	b.t.Helper()
+	return b.load("submit", chromedp.KeyEvent(keys))
+}
+
+// Press sends keys to whatever has the focus.
+func (b *Browser) Press(keys string) {
+	b.t.Helper()
+	run(b, "press keys", chromedp.KeyEvent(keys))
+}
+
+// TabTo presses Tab until an element that matches has the focus.
+func (b *Browser) TabTo(selector string) {
+	b.t.Helper()
+	for range 100 {
+		if Eval[bool](b, fmt.Sprintf("document.activeElement.matches(%q)", selector)) {
+			return
+		}
+		b.Press(Tab)
+	}
+	b.t.Fatalf("the keyboard cannot reach %s on %s", selector, b.Path())
+}
+
+// Path returns the address of the page, without the site's origin.
+func (b *Browser) Path() string {
+	b.t.Helper()
+	return strings.TrimPrefix(run(b, "read the address", chromedp.Location()), b.origin)
+}
+
+// Text returns what the elements that match show, a line each.
+func (b *Browser) Text(selector string) string {
+	b.t.Helper()
+	return Eval[string](b, fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.innerText).join("\n")`, selector))
+}
+
+// Shows fails the test unless the elements that match show each text.
+func (b *Browser) Shows(selector string, texts ...string) {
+	b.t.Helper()
+	got := b.Text(selector)
+	for _, want := range texts {
+		if !strings.Contains(got, want) {
+			b.t.Errorf("%s on %s does not show %q:\n%s", selector, b.Path(), want, got)
+		}
+	}
+}
+
+// Await waits until a JavaScript expression is true.
+func (b *Browser) Await(expression string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(patience); !Eval[bool](b, expression); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			b.t.Fatalf("%s never came true", expression)
+		}
+	}
+}
+
+// Eval returns the value of a JavaScript expression.
+func Eval[T any](b *Browser, expression string) T {
+	b.t.Helper()
+	return run(b, expression, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+}
+
+// Resize sets the size of the window, in CSS pixels.
+func (b *Browser) Resize(width, height int64) {
+	b.t.Helper()
+	run(b, "resize", chromedp.EmulateViewport(width, height))
+}
+
+// Prefer sets the colour scheme that the user asks for: light or dark.
+func (b *Browser) Prefer(scheme string) {
+	b.t.Helper()
+	do(b, "set the colour scheme", func(ctx context.Context) (any, error) {
+		return chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+		})
+	})
+}
+
+// DisableScript stops pages' own scripts from running.
+func (b *Browser) DisableScript() {
+	b.t.Helper()
+	do(b, "disable script", func(ctx context.Context) (any, error) {
+		return chromedp.Call(ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	})
+}
+
+// Screenshot saves the window as a PNG file.
+func (b *Browser) Screenshot(file string) {
+	b.t.Helper()
+	if err := os.WriteFile(file, run(b, "take a screenshot", chromedp.CaptureScreenshot()), 0o644); err != nil {
+		b.t.Fatal(err)
+	}
+}
