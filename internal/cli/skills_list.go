@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,8 @@ import (
 type listOptions struct {
 	eligible bool
 	verbose  bool
+	mine     bool
+	registry string
 }
 
 func (a *app) skillsList() *cobra.Command {
@@ -20,12 +23,25 @@ func (a *app) skillsList() *cobra.Command {
 		Use:   "list",
 		Short: "List every skill with its state",
 		Example: `  knack skills list
-  knack skills list --eligible --json`,
+  knack skills list --eligible --json
+  knack skills list --mine`,
 		Args: wantArgs(0, 0),
-		RunE: func(*cobra.Command, []string) error { return a.runList(opts) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			switch {
+			case opts.mine && opts.eligible:
+				return usageError{errors.New("--mine lists releases, and does not go with --eligible")}
+			case opts.mine:
+				return a.runListMine(cmd.Context(), opts.registry)
+			case opts.registry != "":
+				return usageError{errors.New("--registry goes only with --mine")}
+			}
+			return a.runList(opts)
+		},
 	}
 	cmd.Flags().BoolVar(&opts.eligible, "eligible", false, "list only the skills that the agent can use")
 	cmd.Flags().BoolVarP(&opts.verbose, "verbose", "v", false, "show what each skill is missing, and every diagnostic")
+	cmd.Flags().BoolVar(&opts.mine, "mine", false, "list your releases in a registry, with the state of each one's scan")
+	registryFlag(cmd, &opts.registry)
 	return cmd
 }
 
