@@ -121,6 +121,30 @@ func TestBesideOpenClaw(t *testing.T) {
 	}
 }
 
+func TestSyncKeepsAnotherClientsUpdate(t *testing.T) {
+	if !peertest.Isolated(t) {
+		return
+	}
+	h := newSharedHome(t)
+	h.publish("ours", "1.0.0")
+	h.run("knack", "install", "@al/ours")
+	for _, step := range []struct{ client, version string }{{"openclaw", "2.0.0"}, {"clawhub", "3.0.0"}} {
+		h.publish("ours", step.version)
+		h.run(step.client, "update", "--all")
+		if out, err := h.command("knack", "sync").CombinedOutput(); err == nil || !strings.Contains(string(out), "another client") {
+			t.Fatalf("sync after an update by %s: %v\n%s", step.client, err, out)
+		}
+		h.wantRelease("ours", step.version)
+		h.run("knack", "update", "ours")
+		h.run("knack", "sync", "--frozen")
+		h.wantRelease("ours", step.version)
+	}
+	h.publish("ours", "4.0.0")
+	h.run("clawhub", "update", "--all")
+	h.run("knack", "sync", "--force")
+	h.wantRelease("ours", "3.0.0")
+}
+
 func TestBesideClawHub(t *testing.T) {
 	if !peertest.Isolated(t) {
 		return

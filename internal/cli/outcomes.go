@@ -102,6 +102,8 @@ func (a *app) explain(p place, o *install.Outcome) error {
 	switch {
 	case errors.Is(err, store.ErrExists):
 		return withHint(err, "--force replaces it and keeps a copy in the history; --as NAME installs beside it")
+	case errors.Is(err, install.ErrAheadOfLock):
+		return withHint(err, "`%s` locks the newest version; sync --force goes back to the locked one", a.again(p, "update", o.Name))
 	case errors.Is(err, install.ErrDrift):
 		return withHint(err, "without --frozen, sync restores what the lock says")
 	}
@@ -140,6 +142,8 @@ func (a *app) printOutcome(p place, o outcomeJSON) {
 		out.printf("Installed %s from %s -> %s\n", name, text.Line(o.Source.String()), text.Line(o.Dir))
 	case o.Status == install.Updated && to == "":
 		out.printf("Updated %s from %s\n", name, text.Line(o.Source.String()))
+	case o.Status == install.Updated && from == to:
+		out.printf("Reinstalled %s at %s\n", name, to)
 	case o.Status == install.Updated:
 		out.printf("Updated %s: %s -> %s\n", name, cmp.Or(from, "unknown"), to)
 	case o.Status == install.Current && to == "":

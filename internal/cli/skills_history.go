@@ -137,6 +137,9 @@ func (a *app) runRollback(ctx context.Context, arg string, opts rollbackOptions)
 	default:
 		a.stdout.printf("Rolled back %s\n", text.Line(name))
 	}
+	if len(result.Edits) > 0 && doc.Present {
+		a.stdout.printf("  your later edits are in the history; a second rollback brings them back\n")
+	}
 	printStanding(a.stdout, doc.Readiness)
 	return nil
 }

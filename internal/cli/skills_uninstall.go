@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -36,8 +37,13 @@ func (a *app) runUninstall(ctx context.Context, name string, opts uninstallOptio
 	if err != nil {
 		return err
 	}
+	what := r.Dir
+	target, _ := os.Readlink(r.Dir) // empty for a folder
+	if target != "" {
+		what = "the link " + what
+	}
 	if !opts.yes {
-		switch agreed, err := a.confirm("Remove " + r.Dir + "?"); {
+		switch agreed, err := a.confirm("Remove " + what + "?"); {
 		case errors.Is(err, errNoTerminal):
 			return withHint(fmt.Errorf("%s was not removed: %w", r.Name, err), "add --yes")
 		case err != nil:
@@ -53,5 +59,8 @@ func (a *app) runUninstall(ctx context.Context, name string, opts uninstallOptio
 		return a.printJSON(map[string]any{"ok": true, "name": r.Name, "path": r.Dir})
 	}
 	a.stdout.printf("Uninstalled %s from %s\n  `%s` brings it back\n", text.Line(r.Name), text.Line(s.Root()), a.again(opts.place, "rollback", r.Name))
+	if target != "" {
+		a.stdout.printf("  it was a link; %s is untouched\n", text.Line(target))
+	}
 	return nil
 }

@@ -104,7 +104,7 @@ func handMade(s *store.Store, tracked []*store.Record) (found []*store.Record) {
 		}
 		switch {
 		case isTracked[name], strings.HasPrefix(entry.Name(), "."), entry.Name() == "node_modules":
-		case holdsSkill(s.Dir(name)):
+		case store.IsSkill(s.Dir(name)):
 			found = append(found, &store.Record{Name: name, Dir: s.Dir(name)})
 		default:
 			return nil
@@ -115,13 +115,4 @@ func handMade(s *store.Store, tracked []*store.Record) (found []*store.Record) {
 		return nil
 	})
 	return found
-}
-
-// holdsSkill is also true of a skill that does not load, which a user may well want to remove.
-func holdsSkill(dir string) bool {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return false
-	}
-	_, err := skill.Load(os.DirFS(dir), filepath.Base(dir))
-	return !errors.Is(err, skill.ErrNoSkill)
 }

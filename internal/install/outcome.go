@@ -89,7 +89,7 @@ func (in *Installer) stage(ctx context.Context, o *Outcome, sk source.Skill, opt
 		return err
 	}
 	o.staged, o.Name, o.Dir, o.Audit, o.Diagnostics = st, st.Name, in.Store.Dir(st.Name), st.Audit, st.Diagnostics
-	return nil
+	return apart(sk.Origin, o.Dir)
 }
 
 // restage fetches a skill that already has a folder's name, and stages it under that.

@@ -19,13 +19,15 @@ import (
 
 // Errors of [Installer.Sync].
 var (
-	ErrNoLock = errors.New("does not exist")
-	ErrDrift  = errors.New("does not match " + lockfile.Name)
+	ErrNoLock      = errors.New("does not exist")
+	ErrDrift       = errors.New("does not match " + lockfile.Name)
+	ErrAheadOfLock = errors.New("has been changed by another client since " + lockfile.Name + " was written")
 )
 
 // Sync makes the folder hold what knack.lock says. It fetches what is missing
 // or different, and removes what knack installed and the lock no longer lists.
-// Hand-made skills and other clients' installs stay.
+// Hand-made skills and other clients' installs stay, and so, unless it is pinned
+// or the sync is forced, does another client's update: that is [ErrAheadOfLock].
 //
 // When frozen, it only fetches skills that were never here. Any other
 // difference fails with [ErrDrift], and then nothing is written.
@@ -104,6 +106,8 @@ func (in *Installer) compareFiles(o *Outcome, want lockfile.Entry, r *store.Reco
 	sameFiles, sameRevision := digest == cmp.Or(want.Digest, digest), r.Origin.Revision() == o.To
 	switch {
 	case sameFiles && sameRevision && len(edits) == 0:
+	case !frozen && r.AheadOfLock && !r.Pinned && !in.Force:
+		return fmt.Errorf("%s %w: %s", r.Name, ErrAheadOfLock, text.Line(r.Origin.Revision()+" is installed, not "+o.To))
 	case !frozen:
 		return nil
 	case sameFiles && r.Digest != want.Digest: // the folder was pulled along with the lock

@@ -45,7 +45,7 @@ func (in *Installer) prepareUpdate(ctx context.Context, r *store.Record, o *Outc
 	if err != nil {
 		return err
 	}
-	intact := !r.Missing && len(o.Edits) == 0
+	intact := !r.Missing && len(o.Edits) == 0 && !r.AheadOfLock // committing it again brings the lock up to date
 	if intact && latest.Revision() != "" && latest.Revision() == o.From {
 		return nil
 	}

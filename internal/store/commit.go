@@ -131,6 +131,7 @@ func (s *Store) commit(ctx context.Context, all []*Pending) error {
 	for i, p := range all {
 		if st := steps[i]; st != nil && st.err == nil {
 			p.Result.Record = s.recordOf(st.Name, st.Ledger.Record, st.entries)
+			p.Result.Edits = append(p.Result.Edits, st.late...)
 		} else if p.Result = nil; st != nil {
 			p.Err = fmt.Errorf("%s: %w", st.Name, st.err)
 		}
@@ -205,7 +206,7 @@ func (s *Store) replace(at *place, with replacement, result *Result) (*step, err
 		return nil, err
 	}
 	fresh := newDir(with.slot)
-	if with.carry && exists(fresh) {
+	if info, err := os.Lstat(fresh); with.carry && err == nil && info.IsDir() { // never through a link
 		if result.Carried, err = s.carry(having(at.files, private), fresh); err != nil {
 			return nil, err
 		}

@@ -43,7 +43,11 @@ func (s *Store) edit(name string, action Action, changes []skill.Change) error {
 	if e.Tree, err = s.saveTree(dir, files); err != nil {
 		return fmt.Errorf("keep a copy of %s: %w", name, err)
 	}
-	e.Own = e.Tree
+	if action == Fix && led.Record != nil && led.Record.noteFixes(changes) {
+		e.Edited = false
+	} else {
+		e.Own = e.Tree
+	}
 	led, pruned := led.with(e)
 	data, err := json.Marshal(led)
 	if err == nil {
@@ -61,6 +65,20 @@ func (s *Store) edit(name string, action Action, changes []skill.Change) error {
 	return err
 }
 
+// noteFixes records the changes to files that the user had not touched, and reports whether that is all of them.
+func (r *Record) noteFixes(changes []skill.Change) (all bool) {
+	all = true
+	for _, c := range changes {
+		was, untouched := r.installedAs(c.Path, hashOf(c.Before))
+		if all = all && untouched; untouched {
+			r.Fixed = append(r.Fixed, FixedFile{was, c.NewPath, hashOf(c.After)})
+		}
+	}
+	return all
+}
+
+func hashOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
 // editable describes the file that c rewrites, unless c would overwrite something that it has not seen.
 func editable(dir string, c skill.Change) (File, error) {
 	from, to := filepath.Join(dir, c.Path), filepath.Join(dir, c.NewPath)
@@ -76,7 +94,7 @@ func editable(dir string, c skill.Change) (File, error) {
 	} else if !bytes.Equal(data, c.Before) {
 		return File{}, fmt.Errorf("%s has just been changed; try again", from)
 	}
-	return File{Path: c.Path, Mode: info.Mode().Perm(), Size: info.Size(), SHA256: fmt.Sprintf("%x", sha256.Sum256(c.Before))}, nil
+	return File{Path: c.Path, Mode: info.Mode().Perm(), Size: info.Size(), SHA256: hashOf(c.Before)}, nil
 }
 
 func (s *Store) undoEdit(ctx context.Context, name string, e saved) (*Result, error) {

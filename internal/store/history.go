@@ -143,6 +143,9 @@ func (s *Store) remember(p *place, action Action) (saved, error) {
 	if r != nil {
 		e.From = r.Origin.Revision()
 	}
+	if r == nil || r.Origin.Kind == "" { // no source can say what its node_modules held
+		own = having(p.files, content, private, dependency)
+	}
 	// Only with a hash for each file is it certain which ones a source gave.
 	if r != nil && r.Files != nil && r.Origin.Kind != "" {
 		edited := map[string]bool{}

@@ -56,7 +56,7 @@ func TestRemoveTakesOnlySkills(t *testing.T) {
 	must(t, err)
 	_, err = s.Rollback(t.Context(), "group/inner", 0)
 	must(t, err)
-	equal(t, "restored", holdsSkill(s.Dir("group/inner")), true)
+	equal(t, "restored", IsSkill(s.Dir("group/inner")), true)
 }
 
 func TestHistoryIsBoundedAndKeepsEveryEdit(t *testing.T) {

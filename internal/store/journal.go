@@ -33,6 +33,7 @@ type step struct {
 	entries
 
 	pruned bool
+	late   []Change // set if the old folder was written to after its copy was made
 	err    error
 }
 
@@ -94,7 +95,7 @@ func (s *Store) complete(steps []*step, drafts []string) error {
 			s.reached("swapped")
 		}
 	}
-	if failed || syncDirs(parents...) != nil || s.publish(drafts...) != nil {
+	if failed || writtenLate(steps) || syncDirs(parents...) != nil || s.publish(drafts...) != nil {
 		return s.recover() // it writes the records of the swaps that were made
 	}
 	s.end(steps)
@@ -138,6 +139,9 @@ func (s *Store) recover() error {
 		if swapped, err := s.settle(st); err != nil {
 			return err
 		} else if swapped {
+			if err := s.keepLate(st); err != nil {
+				return err
+			}
 			done = append(done, st)
 		}
 	}

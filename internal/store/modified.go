@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/knack-skills/knack/internal/hublock"
@@ -16,7 +17,7 @@ func (s *Store) Modified(name string) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := scan(r.Dir, r.unneeded())
+	files, err := scan(resolved(r.Dir), r.unneeded())
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +32,7 @@ func (s *Store) Live(name string) (files []File, sum string, err error) {
 	} else if err != nil {
 		return nil, "", err
 	}
-	if files, err = scan(r.Dir, r.unneeded()); err != nil {
+	if files, err = scan(resolved(r.Dir), r.unneeded()); err != nil {
 		return nil, "", err
 	}
 	files = r.counted(files)
@@ -63,7 +64,33 @@ func (r *Record) counted(files []File) []File {
 		}
 	}
 	shipped := r.shipped()
-	return filter(files, func(f File) bool { return shipped[f.Path] || f.Path != "." && roleOf(f.Path) == content })
+	return r.unfixed(filter(files, func(f File) bool { return shipped[f.Path] || f.Path != "." && roleOf(f.Path) == content }))
+}
+
+// unfixed describes each file that only a fix has changed as it was installed.
+func (r *Record) unfixed(files []File) []File {
+	if len(r.Fixed) == 0 {
+		return files
+	}
+	installed, present := byPath(r.Files), byPath(files)
+	for i, f := range files {
+		if f.SHA256 == installed[f.Path].SHA256 {
+			continue
+		}
+		if was, ok := r.installedAs(f.Path, f.SHA256); ok && (was == f.Path || present[was].Path == "") {
+			files[i].Path, files[i].SHA256, files[i].Size = was, installed[was].SHA256, installed[was].Size
+		}
+	}
+	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	return files
+}
+
+// installedAs gives the path of the installed file that this one is, fixed or not.
+func (r *Record) installedAs(path, sum string) (was string, ok bool) {
+	if i := slices.IndexFunc(r.Fixed, func(f FixedFile) bool { return f.Path == path && f.SHA256 == sum }); i >= 0 {
+		return r.Fixed[i].Was, true
+	}
+	return path, sum != "" && slices.ContainsFunc(r.Files, func(f File) bool { return f.Path == path && f.SHA256 == sum })
 }
 
 func (r *Record) edits(files []File) []Change {

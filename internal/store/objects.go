@@ -136,6 +136,9 @@ func (s *Store) loadTree(id string) ([]File, error) {
 
 // restore writes saved files, in the order of a scan, into dir with their exact modes.
 func (s *Store) restore(dir string, files []File) error {
+	if f := files[0]; f.Path == "." && f.isLink() {
+		return os.Symlink(f.Target, dir)
+	}
 	dirs := []string{dir}
 	for _, f := range files {
 		folder := filepath.Join(dir, f.Path)

@@ -11,10 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
 	"github.com/knack-skills/knack/hub"
 	"github.com/knack-skills/knack/internal/hublock"
+	"github.com/knack-skills/knack/internal/ignore"
 	"github.com/knack-skills/knack/internal/source"
 )
 
@@ -99,29 +98,16 @@ func treeHash(files []File) string {
 	return hublock.TreeHash(sums)
 }
 
-// fingerprint is clawhub's hash of an installed folder. Like its ignore files, it ignores letter case.
+// fingerprint is clawhub's hash of an installed folder.
 func fingerprint(dir string, files []File) string {
-	patterns := []gitignore.Pattern{gitignore.ParsePattern("node_modules/", nil)}
-	for _, name := range []string{".gitignore", ".clawhubignore", ".clawdhubignore"} {
-		if !slices.ContainsFunc(files, func(f File) bool { return f.Path == name && f.Mode.IsRegular() }) {
-			continue
-		}
-		data, _ := os.ReadFile(filepath.Join(dir, name)) // it was just hashed; without it the folder only looks edited
-		for line := range strings.Lines(strings.ToLower(strings.TrimPrefix(string(data), "\uFEFF"))) {
-			if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-				patterns = append(patterns, gitignore.ParsePattern(line, nil))
-			}
-		}
+	var rules ignore.Rules
+	if root, err := os.OpenRoot(dir); err == nil {
+		rules, _ = ignore.Load(root.FS()) // without them the folder only looks edited
+		root.Close()
 	}
-	matcher := gitignore.NewMatcher(patterns)
 	var listed []hub.File
 	for _, f := range files {
-		parts := strings.Split(strings.ToLower(f.Path), "/")
-		ignored := !f.Mode.IsRegular()
-		for i := range parts { // nothing in an ignored folder can be taken back
-			ignored = ignored || parts[i][0] == '.' || matcher.Match(parts[:i+1], i+1 < len(parts))
-		}
-		if !ignored {
+		if f.Mode.IsRegular() && !strings.Contains("/"+f.Path, "/.") && !rules.Ignores(f.Path, false) {
 			listed = append(listed, hub.File{Path: f.Path, SHA256: f.SHA256})
 		}
 	}

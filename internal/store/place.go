@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/knack-skills/knack/internal/text"
 	"github.com/knack-skills/knack/skill"
 )
 
@@ -52,6 +54,10 @@ func (s *Store) recordOf(name string, own *Record, e entries) *Record {
 	}
 	r.Name, r.Dir, r.Missing = name, dir, missing
 	r.Pinned, r.PinReason = e.pin()
+	if own != nil && e.Knack != nil && r.Installer != Knack {
+		locked := e.Knack.Source.Revision()
+		r.AheadOfLock = locked == own.Origin.Revision() && locked != r.Origin.Revision()
+	}
 	return r
 }
 
@@ -70,9 +76,9 @@ func (s *Store) survey(l locks, name string) (*place, error) {
 		info, err := os.Lstat(s.Dir(at))
 		switch {
 		case err != nil: // scan meets any real fault again
-		case !info.IsDir():
+		case !info.IsDir() && (at != name || info.Mode()&fs.ModeSymlink == 0):
 			return nil, fmt.Errorf("%s is a link or a file, which knack does not replace; move it away first", s.Dir(at))
-		case at != name && holdsSkill(s.Dir(at)):
+		case at != name && IsSkill(s.Dir(at)):
 			return nil, fmt.Errorf("%s would lie inside the skill %s", name, at)
 		case at == name && !spelled(s.Dir(at)):
 			return nil, fmt.Errorf("%s exists in other letter case; use that spelling", s.Dir(at))
@@ -84,7 +90,28 @@ func (s *Store) survey(l locks, name string) (*place, error) {
 	return p, nil
 }
 
-func holdsSkill(dir string) bool {
+// linked reports whether a surveyed place is a link to a folder elsewhere.
+func (p *place) linked() bool { return len(p.files) == 1 && p.files[0].isLink() }
+
+// replaceable refuses a surveyed place that is not one skill's own folder, which not even Force replaces.
+func (s *Store) replaceable(p *place) error {
+	dir := s.Dir(p.name)
+	if p.linked() {
+		return fmt.Errorf("%s is a link, which knack does not replace; uninstall it first, or choose another name with --as", dir)
+	}
+	if p.record == nil && len(p.files) > 1 {
+		if inside := skill.Find(os.DirFS(dir)); len(inside) > 0 && inside[0] != "." {
+			return fmt.Errorf("%s holds other skills (%s); move them, or choose another name with --as", dir, text.Line(text.Some(inside, 5)))
+		}
+	}
+	return nil
+}
+
+// IsSkill reports whether dir holds a skill, even one that does not load, or is a link that leads nowhere.
+func IsSkill(dir string) bool {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return errors.Is(err, fs.ErrNotExist) && exists(dir)
+	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return false
@@ -105,9 +132,9 @@ func spelled(dir string) bool {
 	return err != nil || slices.ContainsFunc(list, func(e os.DirEntry) bool { return e.Name() == base })
 }
 
-// edits is nil for a folder that is absent or not tracked.
+// edits is nil for a folder that is absent, linked or not tracked.
 func (p *place) edits() []Change {
-	if p.record == nil || p.files == nil {
+	if p.record == nil || p.files == nil || p.linked() {
 		return nil
 	}
 	return p.record.edits(p.files)

@@ -34,6 +34,8 @@ type Record struct {
 	// They are kept where the skill cannot change them.
 	Files []File        `json:"files,omitempty"`
 	Audit *audit.Report `json:"audit,omitempty"`
+	// Fixed lists what [Store.Edit] made of untouched files. Such a file is no edit.
+	Fixed []FixedFile `json:"fixed,omitempty"`
 	// Rules is the audit.RulesVersion of Audit.
 	Rules int `json:"rules,omitempty"`
 
@@ -41,8 +43,17 @@ type Record struct {
 	PinReason string `json:"-"`
 	// Missing says that the folder is gone.
 	Missing bool `json:"-"`
+	// AheadOfLock says that another client has replaced the revision that knack installed and knack.lock still names.
+	AheadOfLock bool `json:"-"`
 
 	sealed *hublock.Origin // where Files is nil, the hashes that another client left
+}
+
+// A FixedFile is an installed file after a fix.
+type FixedFile struct {
+	Was    string `json:"was"` // its path in Record.Files
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
 }
 
 // Installed lists the tracked skills by name, whoever installed them.

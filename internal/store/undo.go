@@ -9,9 +9,10 @@ import (
 )
 
 // Remove takes away a skill, tracked or not, with its lock entries. The history keeps it.
+// Of a linked folder it removes only the link.
 func (s *Store) Remove(ctx context.Context, name string) (*Result, error) {
 	return s.change(ctx, name, func(at *place, slot string) (replacement, error) {
-		if at.record == nil && at.entries.Knack == nil && !holdsSkill(s.Dir(name)) {
+		if at.record == nil && at.entries.Knack == nil && !IsSkill(s.Dir(name)) {
 			return replacement{}, fmt.Errorf("%s is %w", name, ErrNotInstalled)
 		}
 		return replacement{action: Uninstall, slot: slot}, nil
@@ -90,7 +91,7 @@ func (s *Store) change(ctx context.Context, name string, decide func(at *place, 
 			return err
 		}
 		if s.transact(st); st.err == nil {
-			done.Record, result = s.recordOf(name, with.record, with.entries), done
+			done.Record, done.Edits, result = s.recordOf(name, with.record, with.entries), append(done.Edits, st.late...), done
 		}
 		return st.err
 	})

@@ -67,6 +67,9 @@ func (s *Store) admit(ctx context.Context, l locks, p *Pending) (at *place, gain
 	if at, err = s.survey(l, st.Name); err != nil {
 		return nil, gained, err
 	}
+	if err := s.replaceable(at); err != nil {
+		return nil, gained, err
+	}
 	r := at.record
 	switch {
 	case r != nil && r.Pinned && opts.Action == Update:

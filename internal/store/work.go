@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+
+	"github.com/knack-skills/knack/internal/tempdir"
 )
 
 const workPrefix = ".knack-work-"
@@ -26,8 +28,8 @@ func ownerLock(dir string) *flock.Flock { return flock.New(filepath.Join(dir, "o
 // newSlot makes an empty folder in the work area. Do not call it under the root's lock.
 func (s *Store) newSlot(ctx context.Context) (dir string, release func(), err error) {
 	if s.opts.ReadOnly {
-		dir, err = os.MkdirTemp("", "knack-stage-")
-		return dir, func() { _ = removeAll(dir) }, err
+		dir, remove, err := tempdir.Make()
+		return dir, func() { _ = remove() }, err
 	}
 	area, err := s.enterWork(ctx)
 	if err != nil {
