@@ -1,0 +1,66 @@
+package db
+
+import (
+	"context"
+
+	"github.com/knack-skills/knack/hub"
+)
+
+// SetDigest stores what search knows of a skill's text. A nil digest takes the skill out of search.
+func (tx *Tx) SetDigest(ctx context.Context, skillID int64, digest []byte) (err error) {
+	if digest == nil {
+		err = tx.exec(ctx, `DELETE FROM search_digests WHERE skill_id = $1`, skillID)
+	} else {
+		err = tx.exec(ctx, `REPLACE INTO search_digests VALUES ($1, $2)`, skillID, digest)
+	}
+	if err != nil {
+		return err
+	}
+	return tx.exec(ctx, `REPLACE INTO search_changes (skill_id, downloads) VALUES ($1, FALSE)`, skillID)
+}
+
+// SearchChange is a skill as it is now, after a change that matters to search.
+type SearchChange struct {
+	Seq, SkillID      int64
+	Slug, DisplayName string
+	Owner             hub.Publisher
+	Stats             hub.Stats
+	Listed            bool
+	Digest            []byte
+}
+
+// SearchChangeQuery picks a page of changes.
+type SearchChangeQuery struct {
+	After     int64 // the last Seq seen
+	Limit     int
+	Downloads bool // the changes to download counts, and not the others
+	Digests   bool // fill in Digest
+}
+
+// SearchChanges returns changes in order. Each skill that was ever listed has one.
+func (c Conn) SearchChanges(ctx context.Context, q SearchChangeQuery) ([]SearchChange, error) {
+	return all(ctx, c, func(s *SearchChange) []any {
+		return []any{
+			&s.Seq, &s.SkillID, &s.Slug, &s.DisplayName, &s.Owner.Handle, &s.Owner.Verified,
+			&s.Stats.Downloads, &s.Stats.Installs, &s.Stats.Stars, &s.Listed, &s.Digest,
+		}
+	}, `SELECT c.seq, s.id, s.slug, s.display_name, a.handle, a.verified, s.downloads, s.installs, s.stars, s.listed,
+			CASE WHEN $1 THEN (SELECT digest FROM search_digests WHERE skill_id = s.id) END
+		FROM search_changes c JOIN skills s ON s.id = c.skill_id JOIN accounts a ON a.id = s.owner_id
+		WHERE c.downloads = $2 AND c.seq > $3 ORDER BY c.seq LIMIT $4 + 0`, q.Digests, q.Downloads, q.After, q.Limit)
+}
+
+// ListedSkills returns those of these skills that are listed, in no order.
+func (c Conn) ListedSkills(ctx context.Context, ids []int64) ([]Skill, error) {
+	return all(ctx, c, func(s *Skill) []any {
+		return []any{
+			&s.ID, &s.Slug, &s.DisplayName, &s.Summary, &s.UpdatedAt, &s.Owner.Handle, &s.Owner.Verified,
+			&s.Stats.Downloads, &s.Stats.Installs, &s.Stats.Stars, &s.Listed,
+			&s.Latest.Version, &s.Latest.Status, &s.Latest.Risk, &s.Latest.Ruling,
+		}
+	}, `SELECT s.id, s.slug, s.display_name, s.summary, s.updated_at, a.handle, a.verified,
+			s.downloads, s.installs, s.stars, s.listed, r.version, r.status, r.risk, r.ruling
+		FROM json_each($1) wanted CROSS JOIN skills s ON s.id = wanted.value
+		JOIN accounts a ON a.id = s.owner_id JOIN releases r ON r.id = s.latest_id
+		WHERE s.listed`, asJSON{ids})
+}
