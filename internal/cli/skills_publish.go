@@ -99,7 +99,7 @@ func (a *app) runPublish(ctx context.Context, path string, opts publishOptions) 
 	if err != nil {
 		return err
 	}
-	if client.Token == "" {
+	if client.Token == "" && !opts.DryRun {
 		return notSignedIn(client)
 	}
 	p, err := publish.Connect(ctx, client, opts.owner)

@@ -13,14 +13,18 @@ import (
 
 // Publisher publishes to one registry for one owner.
 type Publisher struct {
-	Client *hub.Client
-	Owner  string
-	knack  bool // the registry is knack's, which keeps execute bits and sets no licence terms
+	Client  *hub.Client
+	Owner   string
+	clawHub bool // the registry is not knack's: it drops execute bits and sets licence terms
 }
 
 // Connect checks the client's token and learns what kind of registry it has.
-// An empty owner is the token's user.
+// An empty owner is the token's user. Without a token the registry is not
+// asked, which serves for a dry run.
 func Connect(ctx context.Context, c *hub.Client, owner string) (*Publisher, error) {
+	if c.Token == "" {
+		return &Publisher{Client: c, Owner: owner}, nil
+	}
 	user, err := c.WhoAmI(ctx)
 	if err != nil {
 		return nil, err
@@ -29,7 +33,7 @@ func Connect(ctx context.Context, c *hub.Client, owner string) (*Publisher, erro
 	if err != nil && !lacksRoute(err) && hub.StatusOf(err) != http.StatusForbidden { // a token may be for publishing alone
 		return nil, err
 	}
-	return &Publisher{Client: c, Owner: cmp.Or(owner, user.Handle), knack: !lacksRoute(err)}, nil
+	return &Publisher{Client: c, Owner: cmp.Or(owner, user.Handle), clawHub: lacksRoute(err)}, nil
 }
 
 func lacksRoute(err error) bool {
@@ -109,6 +113,9 @@ func versionTaken(ref hub.Ref, version string) error {
 
 // readHistory fills in what is published, and returns a version with the folder's fingerprint.
 func (p *Publisher) readHistory(ctx context.Context, plan *plan) (match string, err error) {
+	if p.Client.Token == "" {
+		return "", nil
+	}
 	resolved, err := p.Client.Resolve(ctx, plan.ref, hub.Fingerprint(plan.folder.Files))
 	if err != nil {
 		return "", unlessUnseen(err)
@@ -146,7 +153,7 @@ func (p *Publisher) holds(ctx context.Context, plan *plan, version string) (bool
 		return false, unlessUnseen(err)
 	}
 	theirs := slices.DeleteFunc(detail.Version.Files, func(f hub.File) bool { return f.Path == hub.CardFile || f.Path == hub.MetaFile })
-	sameBits := !p.knack || slices.Equal(executables(theirs), executables(plan.folder.Files))
+	sameBits := p.clawHub || slices.Equal(executables(theirs), executables(plan.folder.Files))
 	return sameBits && hub.Fingerprint(theirs) == hub.Fingerprint(plan.folder.Files), nil
 }
 

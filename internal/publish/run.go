@@ -103,15 +103,18 @@ func (r run) publish(ctx context.Context, o *Outcome) error {
 	if plan.unchanged {
 		return r.refresh(ctx, plan, o)
 	}
-	if lost := executables(o.Files); len(lost) > 0 && !r.knack {
+	if lost := executables(o.Files); len(lost) > 0 && r.clawHub {
 		o.note("this registry drops the execute bit of %s", text.Some(lost, 5))
 	}
 	if declared := plan.folder.Skill.Version; declared != "" && declared != plan.version {
 		o.note("the skill's own files give the version as %s", declared)
 	}
 	if r.DryRun {
-		if o.Status = WouldPublish; !r.knack {
+		if o.Status = WouldPublish; r.clawHub {
 			o.note("%v", ErrLicense)
+		}
+		if r.Client.Token == "" {
+			o.note("you are not signed in, so the version takes no account of what is published")
 		}
 		return nil
 	}
@@ -152,7 +155,7 @@ func (r run) prepare(ctx context.Context, o *Outcome) (*plan, error) {
 		if o.Source, err = f.Source(ctx); err != nil {
 			return nil, err
 		}
-		if plan.source = o.Source; o.Source.Kind != sourceGitHub && !r.knack {
+		if plan.source = o.Source; o.Source.Kind != sourceGitHub && r.clawHub {
 			return nil, &Refusal{r.Client.Registry + " records only sources on GitHub", "leave out --source"}
 		}
 	}
@@ -185,7 +188,7 @@ func (r run) refresh(ctx context.Context, plan *plan, o *Outcome) (err error) {
 	switch {
 	case err == nil:
 		o.Status, o.job = Rescanned, job.ID
-	case !r.knack && (lacksRoute(err) || hub.StatusOf(err) == http.StatusForbidden):
+	case r.clawHub && (lacksRoute(err) || hub.StatusOf(err) == http.StatusForbidden):
 		o.note("the registry gave no new scan: %v", err)
 	default:
 		return fmt.Errorf("asking for a new scan: %w", err)

@@ -21,7 +21,7 @@ const (
 // could be taken for. It moves plan.version on if a number that it picked
 // turns out to be taken.
 func (p *Publisher) send(ctx context.Context, plan *plan, consent func() (bool, error)) ([]hub.LookAlike, error) {
-	if !p.knack {
+	if p.clawHub {
 		if consent == nil {
 			return nil, ErrLicense
 		}
@@ -73,7 +73,7 @@ func saysTaken(err error) bool {
 func (p *Publisher) describe(ctx context.Context, plan *plan) (hub.Publication, error) {
 	release := hub.Publication{
 		Slug: plan.ref.Slug, OwnerHandle: plan.ref.Owner, DisplayName: plan.opts.Name, Changelog: plan.opts.Changelog,
-		Tags: plan.opts.Tags, Source: plan.source, AcceptLicenseTerms: !p.knack, // send has asked
+		Tags: plan.opts.Tags, Source: plan.source, AcceptLicenseTerms: p.clawHub, // send has asked
 	}
 	if len(release.Tags) == 0 {
 		release.Tags = []string{"latest"}
@@ -95,7 +95,7 @@ func (p *Publisher) upload(ctx context.Context, f *Folder) ([]hub.UploadedFile, 
 	uploaded := make([]hub.UploadedFile, len(f.Files))
 	parallel.Limit(uploadsAtOnce, len(f.Files), func(i int) {
 		file, data := f.Files[i], f.contents[f.Files[i].Path]
-		file.Executable = file.Executable && p.knack
+		file.Executable = file.Executable && !p.clawHub
 		file.ContentType, _, _ = strings.Cut(http.DetectContentType(data), ";")
 		if stored, err := p.Client.Upload(ctx, file, data); err != nil {
 			fail(err)
