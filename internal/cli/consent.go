@@ -61,10 +61,14 @@ func (a *app) installer(s *store.Store, c consent) (*install.Installer, error) {
 		defer speaking.Unlock()
 		a.stderr.printf("%s\n", a.stderr.paint(dim, text.Line(message)))
 	}
-	confirm := func(concern store.Concern) (bool, error) {
+	var stopped error // after Ctrl-C at one question, no other is asked
+	confirm := func(concern store.Concern) (agreed bool, _ error) {
 		speaking.Lock()
 		defer speaking.Unlock()
-		return a.answer(concern, c)
+		if stopped == nil {
+			agreed, stopped = a.answer(concern, c)
+		}
+		return agreed, stopped
 	}
 	return &install.Installer{Store: s, Fetcher: fetcher, Force: c.force, Confirm: confirm}, nil
 }

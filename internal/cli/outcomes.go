@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -98,6 +99,9 @@ func (a *app) explain(p place, o *install.Outcome) error {
 	}
 	if _, ok := errors.AsType[*store.EditedError](err); ok {
 		return withHint(err, "see them with `%s --local`; --force replaces them and keeps a copy in the history", a.again(p, "diff", o.Name))
+	}
+	if missing, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) && missing.Path == o.Source.URL {
+		return withHint(fmt.Errorf("%s: its source %s is not there", o.Name, missing.Path), "if it has moved, install it from its new place with --force")
 	}
 	switch {
 	case errors.Is(err, store.ErrExists):

@@ -138,7 +138,7 @@ func (a *app) runRollback(ctx context.Context, arg string, opts rollbackOptions)
 		a.stdout.printf("Rolled back %s\n", text.Line(name))
 	}
 	if len(result.Edits) > 0 && doc.Present {
-		a.stdout.printf("  your later edits are in the history; a second rollback brings them back\n")
+		a.stdout.printf("  your later edits (%s) are in the history; a second rollback brings them back\n", store.Paths(result.Edits))
 	}
 	printStanding(a.stdout, doc.Readiness)
 	return nil

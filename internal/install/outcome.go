@@ -149,4 +149,7 @@ func (o *Outcome) settle(p *store.Pending) {
 	for _, name := range p.Result.Carried {
 		o.Notes = append(o.Notes, "kept your "+name)
 	}
+	for _, name := range p.Result.Dropped {
+		o.Notes = append(o.Notes, name+" went into the history; install the skill's packages again")
+	}
 }

@@ -125,11 +125,7 @@ func inBrackets(changes []store.Change) string {
 	if len(changes) == 0 {
 		return ""
 	}
-	paths := make([]string, len(changes))
-	for i, c := range changes {
-		paths[i] = c.Path
-	}
-	return " (" + text.Some(paths, 5) + ")"
+	return " (" + store.Paths(changes) + ")"
 }
 
 func (in *Installer) restore(ctx context.Context, o *Outcome, want lockfile.Entry) error {

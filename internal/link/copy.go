@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/knack-skills/knack/internal/store"
 )
 
 // copySkill puts a whole copy of a skill at path, or nothing.
@@ -50,7 +52,7 @@ func walkSource(skill fs.FS, visit visitor) error {
 		if err != nil {
 			return err
 		}
-		if d.Name() == ".git" || d.Name() == ".env" {
+		if store.IsPrivate(d.Name()) {
 			if d.IsDir() {
 				return fs.SkipDir
 			}

@@ -54,6 +54,8 @@ type Result struct {
 	Edits []Change
 	// Carried names each .env and .git that was taken over from the old folder.
 	Carried []string
+	// Dropped names each installed environment, such as .venv, that only the old folder had.
+	Dropped []string
 	// Policy is the install policy's answer, or zero without one.
 	Policy installpolicy.Response
 }
@@ -215,6 +217,9 @@ func (s *Store) replace(at *place, with replacement, result *Result) (*step, err
 	if err != nil {
 		return nil, err
 	}
+	if files != nil {
+		result.noteLosses(at.files, files, with.action)
+	}
 	if with.record != nil {
 		before.To = with.record.Origin.Revision()
 	}
@@ -222,6 +227,20 @@ func (s *Store) replace(at *place, with replacement, result *Result) (*step, err
 	st.Ledger, st.pruned = at.ledger.with(before)
 	st.Ledger.Record = with.record
 	return st, nil
+}
+
+// noteLosses adds what is no edit, but would be missed: an environment, and a .env or .git that a rollback rewinds.
+func (r *Result) noteLosses(before, after []File, action Action) {
+	for _, name := range []string{".venv", "node_modules"} {
+		is := func(f File) bool { return f.Path == name }
+		if slices.ContainsFunc(before, is) && !slices.ContainsFunc(after, is) {
+			r.Dropped = append(r.Dropped, name)
+		}
+	}
+	if action == Rollback {
+		rewound := Compare(having(after, private), having(before, private))
+		r.Edits = append(r.Edits, slices.DeleteFunc(rewound, func(c Change) bool { return c.Kind == Removed })...)
+	}
 }
 
 // carry restores the user's private files into dir, each where its place is free.

@@ -44,11 +44,16 @@ type EditedError struct {
 }
 
 func (e *EditedError) Error() string {
-	paths := make([]string, len(e.Changes))
-	for i, c := range e.Changes {
+	return fmt.Sprintf("%s has local edits (%s)", e.Name, Paths(e.Changes))
+}
+
+// Paths names the first few changes, on one line that is safe to print.
+func Paths(changes []Change) string {
+	paths := make([]string, len(changes))
+	for i, c := range changes {
 		paths[i] = c.Path
 	}
-	return fmt.Sprintf("%s has local edits (%s)", e.Name, text.Line(text.Some(paths, 5)))
+	return text.Line(text.Some(paths, 5))
 }
 
 // A PinnedError says that an update met a pin. Force does not lift it.

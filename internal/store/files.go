@@ -132,6 +132,9 @@ func roleOf(name string) role {
 	return r
 }
 
+// IsPrivate reports whether a slash path in a skill is, or lies in, the user's .env or .git.
+func IsPrivate(name string) bool { return roleOf(name) == private }
+
 func isEnvFile(name string) bool {
 	samples := []string{".example", ".sample", ".template", ".dist", ".defaults"}
 	return name == ".env" || strings.HasPrefix(name, ".env.") && !slices.Contains(samples, path.Ext(name))

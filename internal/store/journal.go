@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -89,7 +90,9 @@ func (s *Store) complete(steps []*step, drafts []string) error {
 	failed := false
 	for _, st := range steps {
 		if st.Slot != "" {
-			st.err = s.swap(st)
+			if st.err = s.swap(st); errors.Is(st.err, fs.ErrPermission) {
+				st.err = fmt.Errorf("cannot move %s: %w; make it writable, and close programs that use it", s.Dir(st.Name), fs.ErrPermission)
+			}
 			failed = failed || st.err != nil
 			parents = append(parents, filepath.Dir(s.Dir(st.Name)))
 			s.reached("swapped")

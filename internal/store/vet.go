@@ -24,15 +24,16 @@ func (s *Store) vet(ctx context.Context, l locks, p *Pending) error {
 	var at *place
 	var gained audit.Capabilities
 	var err error
-	if exists(s.Dir(st.Name)) {
+	if !exists(s.Dir(st.Name)) {
+		at, gained, err = s.admit(ctx, l, p)
+	}
+	if at == nil || at.files != nil { // the folder may have come just now, ahead of its records
 		err = s.write(ctx, func() (err error) {
 			if l, err = s.readLocks(); err == nil {
 				at, gained, err = s.admit(ctx, l, p)
 			}
 			return err
 		})
-	} else {
-		at, gained, err = s.admit(ctx, l, p)
 	}
 	if err != nil {
 		return err
