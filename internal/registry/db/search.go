@@ -52,15 +52,5 @@ func (c Conn) SearchChanges(ctx context.Context, q SearchChangeQuery) ([]SearchC
 
 // ListedSkills returns those of these skills that are listed, in no order.
 func (c Conn) ListedSkills(ctx context.Context, ids []int64) ([]Skill, error) {
-	return all(ctx, c, func(s *Skill) []any {
-		return []any{
-			&s.ID, &s.Slug, &s.DisplayName, &s.Summary, &s.UpdatedAt, &s.Owner.Handle, &s.Owner.Verified,
-			&s.Stats.Downloads, &s.Stats.Installs, &s.Stats.Stars, &s.Listed,
-			&s.Latest.Version, &s.Latest.Status, &s.Latest.Risk, &s.Latest.Ruling,
-		}
-	}, `SELECT s.id, s.slug, s.display_name, s.summary, s.updated_at, a.handle, a.verified,
-			s.downloads, s.installs, s.stars, s.listed, r.version, r.status, r.risk, r.ruling
-		FROM json_each($1) wanted CROSS JOIN skills s ON s.id = wanted.value
-		JOIN accounts a ON a.id = s.owner_id JOIN releases r ON r.id = s.latest_id
-		WHERE s.listed`, asJSON{ids})
+	return all(ctx, c, skillFields, selectSkills+`WHERE s.id IN (SELECT value FROM json_each($1)) AND s.listed IS TRUE`, asJSON{ids})
 }
