@@ -18,7 +18,7 @@ const (
 
 // A Digest is a document as a [Live] index needs it: its terms, and how much it is about each.
 // It depends on no other document, so it can be stored. Each entry is a byte of length, the term,
-// and a byte of impact.
+// and a byte of impact. Stored digests keep the tokens and weights of the code that made them.
 type Digest []byte
 
 // NewDigest reads one document.
