@@ -11,7 +11,6 @@ package visit
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/knack-skills/knack/internal/registry"
@@ -36,14 +35,6 @@ type Visit struct {
 // Open reports whether path is served to visitors who may not read.
 func Open(path string) bool {
 	return path == SignInPath || path == SignOutPath || strings.HasPrefix(path, AssetPrefix)
-}
-
-// SkillPath is the page of a skill.
-func SkillPath(owner, slug string) string { return "/" + owner + "/skills/" + slug }
-
-// AuditPath is the page of a release's audit.
-func AuditPath(owner, slug, version string) string {
-	return SkillPath(owner, slug) + "/security-audit?version=" + url.QueryEscape(version)
 }
 
 type key struct{}
