@@ -24,10 +24,11 @@ import (
 
 // suites has one entry for each suite_*.go.
 var suites = map[string]func(context.Context, *bench) error{
-	"audit":   auditSuite,
-	"corpus":  corpusSuite,
-	"install": installSuite,
-	"read":    readSuite,
+	"audit":    auditSuite,
+	"corpus":   corpusSuite,
+	"install":  installSuite,
+	"read":     readSuite,
+	"registry": registrySuite,
 }
 
 // bench is what the suites share.

@@ -81,7 +81,7 @@ type Found struct {
 // Result returns the match as the protocol has it.
 func (f *Found) Result() hub.SearchResult {
 	return hub.SearchResult{
-		Score: f.Score, Slug: f.Slug, DisplayName: f.DisplayName, Source: "clawhub", OwnerHandle: f.Owner.Handle,
+		Score: f.Score, Slug: f.Slug, DisplayName: f.DisplayName, Source: hub.SourceRegistry, OwnerHandle: f.Owner.Handle,
 		Summary: f.Summary, Version: f.Latest.Version, UpdatedAt: f.UpdatedAt,
 		Verified: f.Owner.Verified, Audit: f.Latest.Audit(), LookAlikes: f.LookAlikes,
 	}
