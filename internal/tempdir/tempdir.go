@@ -3,10 +3,12 @@ package tempdir
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -43,15 +45,23 @@ func clearAbandoned() {
 		if !e.IsDir() || !strings.HasPrefix(e.Name(), prefix) {
 			continue
 		}
-		top := filepath.Join(os.TempDir(), e.Name())
-		info, err := os.Lstat(filepath.Join(top, ownerName))
-		if _, begun := os.Lstat(filepath.Join(top, filesName)); err != nil || !info.Mode().IsRegular() || begun != nil {
-			continue // its owner may be about to lock it
-		}
-		owner := flock.New(filepath.Join(top, ownerName), flock.SetFlag(os.O_RDONLY))
-		dead, _ := owner.TryLock()
-		if _ = owner.Close(); dead {
+		if top := filepath.Join(os.TempDir(), e.Name()); abandoned(top) {
 			_ = os.RemoveAll(top) // the next process tries again
 		}
 	}
+}
+
+func abandoned(top string) bool {
+	if _, err := os.Lstat(filepath.Join(top, filesName)); err != nil { // its owner may be about to lock it
+		info, err := os.Lstat(top)
+		return err == nil && time.Since(info.ModTime()) > time.Hour
+	}
+	path := filepath.Join(top, ownerName)
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return errors.Is(err, fs.ErrNotExist) // the owner's child outlived it, and wrote during a removal
+	}
+	owner := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer owner.Close()
+	dead, _ := owner.TryLock()
+	return dead
 }

@@ -36,6 +36,9 @@ func TestOnlyADeadProcessLosesItsFolder(t *testing.T) {
 	if err := remove(); err != nil {
 		t.Error(err)
 	}
+	if err := os.MkdirAll(filepath.Join(os.TempDir(), prefix+"orphan", filesName), 0o700); err != nil {
+		t.Fatal(err)
+	}
 	clearAbandoned()
 	if left, _ := os.ReadDir(os.TempDir()); len(left) != 0 {
 		t.Errorf("left: %v", left)
