@@ -1,0 +1,194 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/knack-skills/knack/hub"
+	"github.com/knack-skills/knack/internal/archive"
+)
+
+// shelf is a registry to search.
+type shelf struct {
+	*Registry
+	t *testing.T
+}
+
+func openShelf(t *testing.T, data string) shelf {
+	t.Helper()
+	r, err := Open(t.Context(), Options{Data: data, NoSync: true})
+	s := shelf{r, t}
+	s.must(err)
+	t.Cleanup(func() { s.must(r.Close()) })
+	return s
+}
+
+func (s shelf) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s shelf) user(handle string) Caller {
+	s.t.Helper()
+	_, err := s.EnsureUser(s.t.Context(), Operator(), handle)
+	s.must(err)
+	token, _, err := s.CreateToken(s.t.Context(), Operator(), TokenOptions{Handle: handle})
+	s.must(err)
+	c, err := s.Authenticate(s.t.Context(), token)
+	s.must(err)
+	return c
+}
+
+// submit publishes a release and leaves it pending.
+func (s shelf) submit(owner, slug, version, summary, body string) hub.Ref {
+	s.t.Helper()
+	text := fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n%s\n", slug, summary, body)
+	_, err := s.PublishFiles(s.t.Context(), s.user(owner), hub.Publication{Slug: slug, DisplayName: slug, Version: version, AcceptLicenseTerms: true},
+		[]archive.File{{Path: "SKILL.md", Size: int64(len(text)), Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }}})
+	s.must(err)
+	return hub.Ref{Owner: owner, Slug: slug}
+}
+
+func (s shelf) add(owner, slug, summary, body string) hub.Ref {
+	s.t.Helper()
+	ref := s.submit(owner, slug, "1.0.0", summary, body)
+	s.must(s.Drain(s.t.Context()))
+	return ref
+}
+
+// finds checks the results, each as owner/slug, with ~owner/slug for a look-alike and ✓ if verified.
+func (s shelf) finds(query string, opts hub.SearchOptions, want ...string) {
+	s.t.Helper()
+	found, err := s.Search(s.t.Context(), query, opts)
+	s.must(err)
+	var got []string
+	for _, f := range found {
+		r := f.Result()
+		row := r.OwnerHandle + "/" + r.Slug
+		if r.Verified {
+			row += "✓"
+		}
+		for _, like := range r.LookAlikes {
+			row += "~" + like.OwnerHandle + "/" + like.Slug
+		}
+		got = append(got, row)
+	}
+	if !slices.Equal(got, want) {
+		s.t.Errorf("a search for %q found %q, want %q", query, got, want)
+	}
+}
+
+var anyMatch hub.SearchOptions
+
+func TestSearchRanks(t *testing.T) {
+	data := t.TempDir()
+	s := openShelf(t, data)
+	s.add("ann", "diary", "Keeps a diary", "Note the tides each day.")
+	s.add("ann", "sailing", "Plans trips around tides", "Ask for a harbour.")
+	s.add("ann", "tides", "High and low water", "Ask for a harbour.")
+	s.add("bob", "chaoxi", "查询潮汐时间", "Ask for a port.")
+
+	for _, s := range []shelf{s, openShelf(t, data)} {
+		s.finds("Tides", anyMatch, "ann/tides", "ann/sailing", "ann/diary")
+		s.finds("tides", hub.SearchOptions{Limit: 2}, "ann/tides", "ann/sailing")
+		s.finds("tides", hub.SearchOptions{Exact: true}, "ann/tides")
+		s.finds("@ann/tides", hub.SearchOptions{Exact: true}, "ann/tides")
+		s.finds("tide", hub.SearchOptions{Exact: true})
+		s.finds("harb", anyMatch, "ann/sailing", "ann/tides")
+		s.finds("潮汐", anyMatch, "bob/chaoxi")
+		s.finds(`"diary* AND NOT (x:'); --`, anyMatch, "ann/diary")
+		s.finds("%", anyMatch)
+	}
+	if _, err := s.Search(t.Context(), strings.Repeat("a", MaxQueryLength+1), anyMatch); !errors.Is(err, ErrInvalid) {
+		t.Errorf("an overlong query gave %v", err)
+	}
+}
+
+func TestSearchShowsOnlyWhatCanBeInstalled(t *testing.T) {
+	ctx, data := t.Context(), t.TempDir()
+	s := openShelf(t, data)
+	ref := s.submit("ann", "tides", "1.0.0", "High water", "Ask for a harbour.")
+	s.finds("tides", anyMatch)
+	s.must(s.Drain(ctx))
+	s.finds("harbour", anyMatch, "ann/tides")
+
+	s.submit("ann", "tides", "2.0.0", "High water", "Ask for a marina.")
+	s.finds("marina", anyMatch)
+	s.must(s.Drain(ctx))
+	s.finds("marina", anyMatch, "ann/tides")
+	s.finds("harbour", anyMatch)
+
+	s.must(s.Moderate(ctx, Operator(), ref, "2.0.0", Blocked, "reported"))
+	s.finds("marina", anyMatch)
+	s.must(s.Moderate(ctx, Operator(), ref, "2.0.0", NoRuling, "a mistake"))
+	s.must(s.SetDeleted(ctx, s.user("ann"), ref, true, ""))
+	s.finds("tides", anyMatch)
+	s.must(s.SetDeleted(ctx, s.user("ann"), ref, false, ""))
+	s.must(s.Rename(ctx, s.user("ann"), ref, "ebb"))
+	s.finds("ebb", anyMatch, "ann/ebb")
+	s.finds("marina", anyMatch, "ann/ebb")
+
+	s.must(openShelf(t, data).SetDeleted(ctx, s.user("ann"), ref, true, "by another process"))
+	s.finds("ebb", anyMatch)
+}
+
+func TestSearchFollowsUseAndMarksLookAlikes(t *testing.T) {
+	ctx := t.Context()
+	s := openShelf(t, t.TempDir())
+	s.add("eve", "tide-tab1e", "High water", "Ask for a harbour.")
+	ref := s.add("ann", "tide-table", "High water", "Ask for a harbour.")
+	s.finds("harbour", anyMatch, "eve/tide-tab1e", "ann/tide-table")
+
+	for _, fan := range []string{"bob", "cat"} {
+		_, err := s.SetStar(ctx, s.user(fan), ref, true)
+		s.must(err)
+	}
+	s.finds("harbour", anyMatch, "ann/tide-table", "eve/tide-tab1e~ann/tide-table")
+
+	verified := true
+	s.must(s.UpdateAccount(ctx, Operator(), "eve", AccountChange{Verified: &verified}))
+	s.finds("harbour", anyMatch, "ann/tide-table~eve/tide-tab1e", "eve/tide-tab1e✓")
+	s.must(s.SetDeleted(ctx, s.user("eve"), hub.Ref{Owner: "eve", Slug: "tide-tab1e"}, true, "gone"))
+	s.finds("harbour", anyMatch, "ann/tide-table")
+}
+
+func TestSearchFollowsDownloads(t *testing.T) {
+	ctx := t.Context()
+	s := openShelf(t, t.TempDir())
+	s.add("eve", "tides", "High water", "Ask for a harbour.")
+	skill, err := s.Skill(ctx, s.add("ann", "tides", "High water", "Ask for a harbour."))
+	s.must(err)
+	s.finds("tides", anyMatch, "eve/tides", "ann/tides")
+	for range 2 {
+		for range 7 {
+			s.CountDownload(skill.ID)
+		}
+		s.must(s.flushDownloads(ctx))
+	}
+	s.must(s.refreshSearch(ctx))
+	s.finds("tides", anyMatch, "ann/tides", "eve/tides~ann/tides")
+}
+
+func TestSearchBesideAPublisher(t *testing.T) {
+	data := t.TempDir()
+	s := openShelf(t, data)
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	for i := range changesPage + 1 {
+		slug := fmt.Sprint("n", i, "x")
+		s.add("ann", slug, "High water", "Ask for a harbour.")
+		wg.Go(func() {
+			if found, err := s.Search(t.Context(), slug, hub.SearchOptions{Exact: true}); err != nil || len(found) != 1 {
+				t.Errorf("%s, once published: %d results, %v", slug, len(found), err)
+			}
+		})
+	}
+	openShelf(t, data).finds(fmt.Sprint("n", changesPage, "x"), anyMatch, fmt.Sprint("ann/n", changesPage, "x"))
+}
