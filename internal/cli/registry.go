@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -66,7 +65,7 @@ func (h *hosting) existing(act registryAction) func(*cobra.Command, []string) er
 		if err != nil {
 			return err
 		}
-		if _, err := os.Stat(filepath.Join(dir, "registry.db")); errors.Is(err, os.ErrNotExist) {
+		if !registry.Exists(dir) {
 			return withHint(fmt.Errorf("there is no registry in %s", dir), "name its folder with --data")
 		}
 		return h.creating(act)(cmd, args)
