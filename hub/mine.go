@@ -15,7 +15,8 @@ type OwnRelease struct {
 }
 
 // Mine returns a page of the releases that the token's user may change, their
-// organisations' included, newest first. ClawHub answers 404.
+// organisations' included: skill by skill, and each one's newest first.
+// ClawHub answers 404.
 func (c *Client) Mine(ctx context.Context, page Paging) (*Page[OwnRelease], error) {
 	return call[Page[OwnRelease]](ctx, c, get("skills", "-", "mine").paged(page))
 }

@@ -115,7 +115,7 @@ func (a *app) printScan(registry string, o *publish.Outcome, opts publishOptions
 		return
 	}
 	install := "knack skills install " + text.Arg(o.Ref)
-	if len(opts.Tags) > 0 && !slices.Contains(opts.Tags, "latest") {
+	if !o.Leads {
 		install += " --version " + text.Arg(o.Version)
 	}
 	if registry != hub.DefaultRegistry {

@@ -11,7 +11,7 @@ import (
 // ErrNoListing means that a registry has no list of one's own releases.
 var ErrNoListing = errors.New("it does not list a publisher's releases")
 
-// Mine returns the releases that the client's user may change, newest first.
+// Mine returns the releases that the client's user may change.
 func Mine(ctx context.Context, c *hub.Client) ([]hub.OwnRelease, error) {
 	all := []hub.OwnRelease{}
 	seen := map[hub.NullString]bool{}

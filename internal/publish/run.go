@@ -55,6 +55,8 @@ type Outcome struct {
 	Notes []string `json:"notes,omitempty"`
 	Scan  *Scan    `json:"scan,omitempty"`
 	Err   error    `json:"-"`
+	// Leads says that the skill's name alone installs this release.
+	Leads bool `json:"-"`
 
 	ref hub.Ref
 	job string // of a rescan
@@ -100,7 +102,7 @@ func (r run) publish(ctx context.Context, o *Outcome) error {
 	if err != nil {
 		return err
 	}
-	if plan.unchanged {
+	if o.Leads = plan.leads(); plan.unchanged {
 		return r.refresh(ctx, plan, o)
 	}
 	if lost := executables(o.Files); len(lost) > 0 && r.clawHub {

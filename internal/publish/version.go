@@ -45,3 +45,14 @@ func nextVersion(declared string, taken []string) string {
 	}
 	return last.IncPatch().String()
 }
+
+// leads reports whether installing by name alone is sure to give the plan's release.
+func (p *plan) leads() bool {
+	if p.latest == "" || p.latest == p.version {
+		return true
+	}
+	latest, err1 := semver.NewVersion(p.latest)
+	version, err2 := semver.NewVersion(p.version)
+	tagged := slices.Contains(p.opts.Tags, "latest") || len(p.opts.Tags) == 0 && !p.unchanged
+	return tagged && err1 == nil && err2 == nil && version.Prerelease() == "" && version.GreaterThan(latest)
+}
