@@ -3,6 +3,8 @@ package registry
 import (
 	"errors"
 	"fmt"
+
+	"github.com/knack-skills/knack/internal/registry/db"
 )
 
 // The kinds of refusal, for [errors.Is]. A bare slug that several owners use is a
@@ -30,4 +32,12 @@ func (e *Error) Unwrap() error { return e.Kind }
 
 func refuse(kind error, format string, args ...any) error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// ifNoRow turns the lack of a record into a refusal, and passes any other error on.
+func ifNoRow(err, kind error, format string, args ...any) error {
+	if errors.Is(err, db.ErrNoRow) {
+		return refuse(kind, format, args...)
+	}
+	return err
 }

@@ -102,6 +102,7 @@ type Release struct {
 	Changelog   string
 	Source      *hub.PublishSource // the publisher's claim, which nothing has checked
 	PublishedBy string             // a person's handle
+	RequestHash string             // of the request that made it, to know a repeat
 	Fingerprint string
 	ZipSHA256   string
 	ZipSize     int64

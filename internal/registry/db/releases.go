@@ -10,7 +10,7 @@ import (
 const (
 	releaseColumns = `r.id, r.skill_id, r.version, r.display_name, r.summary, r.topics, r.changelog, r.source, r.published_by,
 		r.fingerprint, r.zip_sha256, r.zip_size, r.status, r.risk, r.scan_error, r.rules_version, r.scanned_at,
-		r.ruling, r.ruling_reason, r.created_at, r.deleted_at`
+		r.request_hash, r.ruling, r.ruling_reason, r.created_at, r.deleted_at`
 	selectReleases = `SELECT ` + releaseColumns + ` FROM releases r `
 )
 
@@ -18,7 +18,7 @@ func releaseFields(r *Release) []any {
 	return []any{
 		&r.ID, &r.SkillID, &r.Version, &r.DisplayName, &r.Summary, asJSON{&r.Topics}, &r.Changelog, asJSON{&r.Source}, &r.PublishedBy,
 		&r.Fingerprint, &r.ZipSHA256, &r.ZipSize, &r.Status, &r.Risk, &r.ScanError, &r.RulesVersion, &r.ScannedAt,
-		&r.Ruling, &r.RulingReason, &r.CreatedAt, &r.DeletedAt,
+		&r.RequestHash, &r.Ruling, &r.RulingReason, &r.CreatedAt, &r.DeletedAt,
 	}
 }
 
@@ -46,10 +46,10 @@ func (c Conn) LiveReleases(ctx context.Context, skillID int64, after Position, l
 // AddRelease stores a pending release and sets its ID.
 func (tx *Tx) AddRelease(ctx context.Context, r *Release, files []hub.File) (err error) {
 	r.ID, err = one(ctx, tx.Conn, column[int64], `INSERT INTO releases (skill_id, version, display_name, summary, topics,
-		changelog, source, published_by, fingerprint, zip_sha256, zip_size, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id`,
+		changelog, source, published_by, fingerprint, zip_sha256, zip_size, request_hash, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id`,
 		r.SkillID, r.Version, r.DisplayName, r.Summary, asJSON{r.Topics},
-		r.Changelog, asJSON{r.Source}, r.PublishedBy, r.Fingerprint, r.ZipSHA256, r.ZipSize, r.CreatedAt)
+		r.Changelog, asJSON{r.Source}, r.PublishedBy, r.Fingerprint, r.ZipSHA256, r.ZipSize, r.RequestHash, r.CreatedAt)
 	if err != nil {
 		return err
 	}

@@ -101,6 +101,7 @@ CREATE TABLE releases (
     changelog     TEXT NOT NULL,
     source        TEXT NOT NULL,
     published_by  TEXT NOT NULL,
+    request_hash  TEXT NOT NULL,
     fingerprint   TEXT NOT NULL,
     zip_sha256    TEXT NOT NULL,
     zip_size      BIGINT NOT NULL,

@@ -1,0 +1,194 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/knack-skills/knack/audit"
+	"github.com/knack-skills/knack/hub"
+	"github.com/knack-skills/knack/internal/registry/db"
+)
+
+const (
+	// A worker renews its lease while it scans, so a dead one's job is soon taken over.
+	leaseTime   = 5 * time.Second
+	maxAttempts = 3
+	jobsKept    = 7 * 24 * time.Hour
+)
+
+// Run scans releases, keeps search up to date and clears away what has expired, until ctx ends.
+// Then it hands back the scans under way and returns nil: faults are logged, and tried again.
+func (r *Registry) Run(ctx context.Context) error {
+	var tasks sync.WaitGroup
+	repeat := func(interval time.Duration, task string, fn func(context.Context) error) {
+		tasks.Go(func() {
+			r.logFault(ctx, task, fn(ctx))
+			r.every(ctx, interval, task, fn)
+		})
+	}
+	repeat(time.Second, "refresh search", r.refreshSearch)
+	repeat(time.Hour, "tidy up", r.tidy)
+	// At least two, so that one slow scan holds up no other.
+	for range min(max(2, runtime.GOMAXPROCS(0)/2), 8) {
+		tasks.Go(func() {
+			for ctx.Err() == nil {
+				wake := r.queued.next()
+				r.logFault(ctx, "scan", r.Drain(ctx))
+				pause(ctx, 2*pollInterval, wake)
+			}
+		})
+	}
+	tasks.Wait()
+	return nil
+}
+
+// tidy also queues the releases that older rules judged. They keep their status meanwhile.
+func (r *Registry) tidy(ctx context.Context) error {
+	defer r.queued.fire()
+	return r.db.Write(ctx, func(tx *db.Tx) error {
+		return errors.Join(
+			tx.DeleteExpired(ctx, r.now()),
+			tx.DeleteJobs(ctx, r.after(-jobsKept)),
+			tx.EnqueueStale(ctx, r.opts.RulesVersion, r.now()),
+		)
+	})
+}
+
+// Drain scans until no job waits. It is what each worker of [Registry.Run] does when woken.
+func (r *Registry) Drain(ctx context.Context) error {
+	for {
+		if waits, err := r.db.JobWaits(ctx, r.now()); !waits {
+			return err
+		}
+		var job db.Job
+		err := r.db.Write(ctx, func(tx *db.Tx) (err error) {
+			job, err = tx.Claim(ctx, r.now(), r.after(leaseTime))
+			return err
+		})
+		if err == nil {
+			err = r.work(ctx, &job)
+		}
+		if err != nil && !errors.Is(err, db.ErrNoRow) { // another worker was quicker
+			return err
+		}
+	}
+}
+
+var errTooSlow = errors.New("it passed its deadline")
+
+// work makes one attempt at a job. If it records nothing, the lease runs out and another follows.
+func (r *Registry) work(ctx context.Context, job *db.Job) error {
+	if job.Attempts > maxAttempts {
+		return r.finish(ctx, job, nil, fmt.Sprintf("it was interrupted %d times", maxAttempts))
+	}
+	report, err := r.scanLeased(ctx, job)
+	switch {
+	case ctx.Err() != nil:
+		ctx := context.WithoutCancel(ctx)
+		return r.db.Write(ctx, func(tx *db.Tx) error { return tx.Unclaim(ctx, job) })
+	case err == nil:
+		return r.finish(ctx, job, report, "")
+	case errors.Is(err, errTooSlow):
+		return r.finish(ctx, job, nil, fmt.Sprintf("it passed its deadline of %s", r.opts.ScanTimeout))
+	}
+	r.logFault(ctx, fmt.Sprintf("finish scan %d", job.ID), err)
+	if job.Attempts < maxAttempts {
+		return nil
+	}
+	return r.finish(ctx, job, nil, fmt.Sprintf("the registry met a fault of its own %d times, which its log shows", maxAttempts))
+}
+
+// scanLeased holds the job's lease while it is scanned, and keeps the deadline even if the auditor does not.
+func (r *Registry) scanLeased(ctx context.Context, job *db.Job) (*audit.Report, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, r.opts.ScanTimeout, errTooSlow)
+	defer cancel()
+	var report *audit.Report
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("the auditor panicked: %v\n%s", cause, debug.Stack())
+			}
+			done <- err
+		}()
+		report, err = r.audit(ctx, job)
+	}()
+	for {
+		select {
+		case err := <-done:
+			if ctx.Err() == nil {
+				return report, err
+			}
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(leaseTime / 3):
+			r.logFault(ctx, "renew a scan's lease", r.db.Write(ctx, func(tx *db.Tx) error { return tx.Lease(ctx, job, r.after(leaseTime)) }))
+		}
+	}
+}
+
+func (r *Registry) audit(ctx context.Context, job *db.Job) (*audit.Report, error) {
+	s, rel, err := releaseOf(ctx, r.db.Conn, job)
+	if err != nil {
+		return nil, err
+	}
+	files, err := r.Files(ctx, rel)
+	if err != nil {
+		return nil, err
+	}
+	fsys := r.filesFS(ctx, files)
+	report := r.opts.Audit(ctx, fsys, audit.Options{Name: s.Slug})
+	if report.Digest == "" {
+		// A file could not be read. If that is the store's fault, it says nothing about the release.
+		for _, f := range files {
+			if err := copyFile(io.Discard, fsys, f.Path); err != nil {
+				return nil, fmt.Errorf("blob %s: %w", f.SHA256, err)
+			}
+		}
+	}
+	return report, nil
+}
+
+// finish ends a job with a report, or else with the reason why there is none.
+func (r *Registry) finish(ctx context.Context, job *db.Job, report *audit.Report, failure string) error {
+	if job.State, job.Error = hub.ScanSucceeded, failure; report == nil {
+		job.State = hub.ScanFailed
+	}
+	if !job.Binding {
+		job.Report = report
+	}
+	defer r.scanned.fire()
+	return r.change(ctx, func(tx *db.Tx) error {
+		if held, err := tx.Finish(ctx, job, r.now()); !held || !job.Binding {
+			return err
+		}
+		s, rel, err := releaseOf(ctx, tx.Conn, job)
+		if err != nil {
+			return err
+		}
+		switch {
+		case report != nil:
+			if err := errors.Join(r.lapseClearance(ctx, tx, s, rel, report.Status), tx.SaveReport(ctx, rel.ID, report)); err != nil {
+				return err
+			}
+			r.grade(rel, report)
+		case rel.Status == db.StatusPending || rel.Status == audit.Error.String():
+			rel.Status, rel.ScanError = audit.Error.String(), failure
+			fallthrough
+		default: // a rescan that fails leaves the earlier status standing, and is not queued for ever
+			rel.RulesVersion = r.opts.RulesVersion
+			r.opts.Log.Warn("a scan failed", "skill", s.Ref().String(), "version", rel.Version, "reason", failure)
+		}
+		if err := tx.SaveRelease(ctx, rel); err != nil {
+			return err
+		}
+		return r.settle(ctx, tx, s)
+	})
+}
