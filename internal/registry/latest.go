@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/Masterminds/semver/v3"
+	"golang.org/x/mod/semver"
 
 	"github.com/knack-skills/knack/internal/registry/db"
 	"github.com/knack-skills/knack/skill"
@@ -87,8 +87,8 @@ func chooseLatest(releases []Release, taggedID int64) Release {
 
 // compareVersions ranks two stored versions, with every stable one above every prerelease.
 func compareVersions(a, b string) int {
-	x, y := semver.MustParse(a), semver.MustParse(b)
-	return cmp.Or(compareBools(x.Prerelease() == "", y.Prerelease() == ""), x.Compare(y))
+	a, b = "v"+a, "v"+b
+	return cmp.Or(compareBools(semver.Prerelease(a) == "", semver.Prerelease(b) == ""), semver.Compare(a, b))
 }
 
 func compareBools(a, b bool) int {

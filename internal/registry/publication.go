@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
+	"golang.org/x/mod/semver"
 
 	"github.com/knack-skills/knack/hub"
 	"github.com/knack-skills/knack/internal/text"
@@ -23,7 +23,7 @@ func cleanPublication(c Caller, p hub.Publication) (_ hub.Publication, err error
 		return p, err
 	}
 	p.Version = strings.TrimSpace(p.Version)
-	if _, err := semver.StrictNewVersion(p.Version); err != nil || len(p.Version) > maxWord {
+	if v := "v" + p.Version; semver.Canonical(v)+semver.Build(v) != v || len(p.Version) > maxWord {
 		return p, refuse(ErrInvalid, "%.80q is not a version; write it as 1.2.3 or 1.2.3-beta.1", p.Version)
 	}
 	p.DisplayName, p.Changelog = text.Line(p.DisplayName), text.Block(p.Changelog)

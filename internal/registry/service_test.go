@@ -139,10 +139,13 @@ func TestPublishByTicket(t *testing.T) {
 	}
 }
 
-func TestUnsafePathsAreRefused(t *testing.T) {
+func TestBadReleasesAreRefused(t *testing.T) {
 	s := start(t, registry.Options{})
 	for _, path := range []string{"../x", "/x", `a\b`, "skill.md", "SKILL.md/x", "", "NUL", "_META.json", ".clawhub/origin.json", "a/.git/config"} {
 		s.want(errOf(s.publish(s.al, tea, "1.0.0", path)), registry.ErrInvalid)
+	}
+	for _, version := range []string{"", "1", "1.2", "v1.2.3", "01.2.3", "1.2.3-"} {
+		s.want(errOf(s.publish(s.al, tea, version)), registry.ErrInvalid)
 	}
 	s.want(errOf(s.publish(s.al, tea, "1.0.0", make([]string, registry.MaxFiles)...)), registry.ErrTooLarge)
 }
