@@ -15,6 +15,7 @@ func sharedFuncs() template.FuncMap {
 		"asset":   func(name string) string { return assetURLs()[name] },
 		"line":    text.Line,
 		"clean":   text.Block,
+		"words":   func(s string) []string { return strings.Split(s, " ") },
 		"reveal":  reveal,
 		"count":   text.Count,
 		"compact": compact,
@@ -29,9 +30,10 @@ func sharedFuncs() template.FuncMap {
 // reveal spells out the characters that would be invisible or would reorder the text. Someone who
 // vets a file must see all that a model would read.
 func reveal(s string) string {
+	const ordinary = "\t\n\u200c\u200d" // emoji and several scripts need the joiners
 	var b strings.Builder
 	for _, r := range s {
-		if r != '\t' && r != '\n' && r != '\u200d' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) {
+		if unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && !strings.ContainsRune(ordinary, r) {
 			fmt.Fprintf(&b, "‹U+%04X›", r)
 		} else {
 			b.WriteRune(r)

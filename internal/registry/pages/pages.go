@@ -1,5 +1,5 @@
 // Package pages is the registry's web site. The service decides who may see and do what, and the
-// server says who is asking, as package visit describes.
+// server says who is asking and refuses cross-site forms, as package visit describes.
 package pages
 
 import (
@@ -62,7 +62,7 @@ func New(reg *registry.Registry, log *slog.Logger) http.Handler {
 	} {
 		mux.Handle(pattern, s.serve(h))
 	}
-	return http.NewCrossOriginProtection().Handler(mux)
+	return mux
 }
 
 // A handler writes a page, or returns an error having written nothing.

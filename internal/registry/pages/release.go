@@ -25,7 +25,8 @@ type release struct {
 	Here    string // this page's address
 	Visit   visit.Visit
 
-	Tab any // what the tab adds
+	TabName string
+	Tab     any // what the tab adds
 }
 
 // A tabHandler returns the name of a tab's view, and that view's own data.
@@ -43,6 +44,7 @@ func (s *site) tab(name string, h tabHandler) handler {
 				return err
 			}
 		}
+		rel.TabName = name
 		rel.Tabs = []link{
 			{"Overview", rel.URL(""), name == "overview"},
 			{"Files", rel.URL("/files"), name == "files"},
