@@ -3,11 +3,14 @@ package main
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing/fstest"
 
@@ -26,15 +29,53 @@ const (
 
 // seeded is a registry's data folder, filled from the corpus.
 type seeded struct {
-	data   string
-	refs   []hub.Ref
-	tokens []string // one for each owner
-	tried  int
+	data      string
+	refs      []hub.Ref // the skill with ID n is at n-1
+	originals int       // how many of them were published, and not copied
+	tokens    []string  // one for each owner
 }
 
-// grow publishes skills until there are count. The corpus is repeated under new names. To save
-// time, nothing is synced to disk and every release gets the report of one harmless skill.
-func (s *seeded) grow(ctx context.Context, corpus []corpusFile, count int) (err error) {
+// copySkills copies the rows of the first ?1 skills, adding ?2 to their IDs and ?3 to their slugs.
+const copySkills = `
+CREATE TEMP TABLE s AS SELECT * FROM skills WHERE id <= ?1;
+CREATE TEMP TABLE r AS SELECT * FROM releases WHERE id <= ?1;
+UPDATE s SET id = id + ?2, latest_id = latest_id + ?2, slug = slug || ?3, display_name = slug || ?3;
+UPDATE r SET id = id + ?2, skill_id = skill_id + ?2;
+INSERT INTO skills SELECT * FROM s;
+INSERT INTO releases SELECT * FROM r;
+INSERT INTO contents SELECT release_id + ?2, files, report FROM contents WHERE release_id <= ?1;
+INSERT INTO search_digests SELECT skill_id + ?2, digest FROM search_digests WHERE skill_id <= ?1;
+INSERT INTO search_changes (skill_id, downloads) SELECT id, FALSE FROM s;
+DROP TABLE s;
+DROP TABLE r`
+
+// grow fills the registry to count skills. Publishing them all would take minutes, so the corpus
+// is published once, and its rows are then copied under new names. Copies share their blobs.
+func (s *seeded) grow(ctx context.Context, corpus []corpusFile, count int) error {
+	if s.originals == 0 {
+		if err := s.publishAll(ctx, corpus[:min(len(corpus), count)]); err != nil {
+			return err
+		}
+	}
+	database, err := sql.Open("sqlite", filepath.Join(s.data, "registry.db"))
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	for len(s.refs) < count {
+		n, suffix := min(s.originals, count-len(s.refs)), fmt.Sprint("-", len(s.refs))
+		if _, err := database.ExecContext(ctx, copySkills, n, len(s.refs), suffix); err != nil {
+			return err
+		}
+		for _, ref := range s.refs[:n] {
+			s.refs = append(s.refs, hub.Ref{Owner: ref.Owner, Slug: ref.Slug + suffix})
+		}
+	}
+	return nil
+}
+
+// publishAll saves time by syncing nothing, and by giving every release the report of one harmless skill.
+func (s *seeded) publishAll(ctx context.Context, corpus []corpusFile) (err error) {
 	harmless := audit.Scan(ctx, fstest.MapFS{"SKILL.md": {Data: []byte(hubtest.SkillFile("seed", "Count words."))}}, audit.Options{})
 	reg, err := registry.Open(ctx, registry.Options{Data: s.data, NoSync: true, Audit: func(context.Context, fs.FS, audit.Options) *audit.Report {
 		report := *harmless
@@ -49,30 +90,31 @@ func (s *seeded) grow(ctx context.Context, corpus []corpusFile, count int) (err 
 		return err
 	}
 
-	notSlug, before := regexp.MustCompile(`[^a-z0-9]+`), len(s.refs)
-	for refused := 0; len(s.refs) < count; s.tried++ {
-		file, owner := corpus[s.tried%len(corpus)], owners[s.tried%len(owners)]
+	notSlug := regexp.MustCompile(`[^a-z0-9]+`)
+	for i, file := range corpus {
+		owner, text := owners[i%len(owners)], file.text
 		slug := strings.Trim(notSlug.ReplaceAllString(strings.ToLower(file.folder), "-"), "-")
-		if round := s.tried / len(corpus); round > 0 {
-			slug = fmt.Sprint(slug, "-", round)
+		if slices.Contains(s.refs, hub.Ref{Owner: owner.Handle, Slug: slug}) {
+			continue
 		}
-		text := fmt.Appendf(bytes.Clone(file.text), "\nCopy c%x.\n", s.tried)
 		_, err := reg.PublishFiles(ctx, owner, publication(slug), []archive.File{{
 			Path: "SKILL.md", Size: int64(len(text)), Mode: 0o644,
 			Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil },
 		}})
-		if _, isRefusal := errors.AsType[*registry.Error](err); isRefusal && refused < len(corpus) {
-			refused++ // not every real skill is valid
-			continue
+		if _, isRefusal := errors.AsType[*registry.Error](err); isRefusal {
+			continue // not every real skill is valid
 		} else if err != nil {
 			return err
 		}
-		s.refs, refused = append(s.refs, hub.Ref{Owner: owner.Handle, Slug: slug}), 0
+		s.refs = append(s.refs, hub.Ref{Owner: owner.Handle, Slug: slug})
+	}
+	if s.originals = len(s.refs); s.originals == 0 {
+		return errors.New("the registry refused every skill of the corpus")
 	}
 	if err := reg.Drain(ctx); err != nil {
 		return err
 	}
-	for i := before; i < count; i += popularEvery {
+	for i := 0; i < len(s.refs); i += popularEvery {
 		skill, err := reg.Skill(ctx, s.refs[i])
 		if err != nil {
 			return err
