@@ -46,7 +46,7 @@ func (s *Server) index(req *request) (*reply, error) {
 		if owners[skill.Slug] == 1 && len(skill.Slug) <= maxIndexedName {
 			doc.Skills = append(doc.Skills, indexEntry{
 				Name: skill.Slug, Type: "archive", Description: cmp.Or(skill.Summary, skill.DisplayName, skill.Slug),
-				URL: downloadURL(req.origin, skill.Ref(), skill.Latest.Version), Digest: "sha256:" + skill.Latest.ZipSHA256,
+				URL: downloadURL(req.origin, skill.Ref(), skill.Latest.Version) + "&card=0", Digest: "sha256:" + skill.Latest.ZipSHA256,
 			})
 		}
 	}

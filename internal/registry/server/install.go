@@ -59,17 +59,33 @@ func (s *Server) download(req *request) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	zip, err := s.reg.OpenZip(req.Context(), skill, rel)
-	if err != nil {
-		return nil, err
-	}
-	rep, err := contentReply(typeZip, zip, rel.ZipSize)
+	rep, err := s.archive(req, skill, rel)
 	if err != nil {
 		return nil, err
 	}
 	id := skill.ID // the cache must not hold on to the whole record
 	rep.sent = func() { s.reg.CountDownload(id) }
 	return rep.saveAs(skill.Slug + "-" + rel.Version + ".zip"), nil
+}
+
+// archive is a release's zip. With card=0 it is the stored one, whose hash never changes.
+func (s *Server) archive(req *request, skill *registry.Skill, rel *registry.Release) (*reply, error) {
+	var card []byte
+	var err error
+	if req.query.Get("card") != "0" {
+		// A release that an admin cleared after a failed scan has none.
+		if card, err = s.reg.Card(req.Context(), rel); err != nil && !errors.Is(err, registry.ErrNotFound) {
+			return nil, err
+		}
+	}
+	stored, err := s.reg.OpenZip(req.Context(), skill, rel)
+	if err != nil {
+		return nil, err
+	}
+	if card == nil {
+		return contentReply(typeZip, stored, rel.ZipSize)
+	}
+	return bundleReply(stored, rel.ZipSize, card)
 }
 
 // file serves text as plain text and all else as bytes, whatever its name or its publisher says.

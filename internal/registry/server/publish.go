@@ -64,6 +64,9 @@ func (s *Server) publish(req *request) (*reply, error) {
 // publishForm takes the publication from the field "payload", whose files may
 // say which are executable, and the contents from "files".
 func (s *Server) publishForm(req *request, boundary string, p *hub.Publication) (*hub.Published, error) {
+	if req.caller.Scope < registry.ScopeWrite { // the registry would say so only after the whole form is on disk
+		return nil, &statusError{http.StatusForbidden, "this needs a token with the write scope"}
+	}
 	form, err := multipart.NewReader(req.body(maxMultipartSize), boundary).ReadForm(maxJSONSize) // the rest waits on disk
 	_, refused := errors.AsType[*statusError](err)
 	_, onDisk := errors.AsType[*fs.PathError](err)

@@ -102,7 +102,9 @@ func (rep *reply) write(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodHead:
 		return
 	case rep.stream != nil:
-		_, err = io.Copy(w, rep.stream)
+		if _, err = io.Copy(w, rep.stream); err != nil {
+			panic(http.ErrAbortHandler) // or a reply of unstated length would seem whole
+		}
 	default:
 		_, err = w.Write(rep.body)
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"math/rand/v2"
 	"mime/multipart"
@@ -159,8 +160,29 @@ func TestFilesAreNeverPages(t *testing.T) {
 			t.Errorf("%s: %d %v", path, got.Code, h)
 		}
 	}
-	if got := s.from(elsewhere, "GET /api/v1/download?slug=tea-notes", "", "Authorization: Bearer "+al.Token); got.Body.Len() < len(large) {
-		t.Errorf("the zip has %d bytes", got.Body.Len())
+}
+
+func TestZipsHoldTheFilesAndTheCard(t *testing.T) {
+	s := start(t, server.Options{})
+	al := s.client("al")
+	for version, size := range map[string]int{"1.0.0": 100, "2.0.0": 1 << 20} { // held in memory, and streamed
+		noise := make([]byte, size)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+		s.publish(al, "tea-notes", version, map[string]string{"noise.bin": string(noise)})
+		must(t, s.reg.Moderate(t.Context(), registry.Operator(), tea, version, registry.Cleared, "a test"))
+		card, err := al.Card(t.Context(), tea, hub.Selector{Version: version})
+		must(t, err)
+		body, err := al.Download(t.Context(), tea, hub.Selector{Version: version})
+		must(t, err)
+		data, err := io.ReadAll(body)
+		must(t, errors.Join(err, body.Close()))
+		archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+		must(t, err)
+		for name, want := range map[string][]byte{"noise.bin": noise, hub.CardFile: card} {
+			if got, err := fs.ReadFile(archive, name); !bytes.Equal(got, want) {
+				t.Errorf("%s of %s differs (%v)", name, version, err)
+			}
+		}
 	}
 }
 
