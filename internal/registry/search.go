@@ -3,8 +3,10 @@ package registry
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/knack-skills/knack/hub"
@@ -26,6 +28,17 @@ const (
 type searchViews struct {
 	text  follower[textView, *textView]
 	names follower[nameView, *nameView]
+
+	once  sync.Once
+	turns chan struct{}
+}
+
+// takeTurn admits searches in order, one for each core. The database's pool serves
+// its waiters at random, which leaves some waiting many times as long as others.
+func (v *searchViews) takeTurn() (done func()) {
+	v.once.Do(func() { v.turns = make(chan struct{}, runtime.GOMAXPROCS(0)) })
+	v.turns <- struct{}{}
+	return func() { <-v.turns }
 }
 
 type textView struct{ search.Live }
@@ -107,7 +120,9 @@ func (r *Registry) Search(ctx context.Context, query string, opts hub.SearchOpti
 	for i, m := range matches {
 		ids[i] = m.ID
 	}
-	skills, err := r.db.ListedSkills(ctx, ids)
+	done := r.search.takeTurn()
+	skills, err := r.db.ListedSkills(context.WithoutCancel(ctx), ids) // too short to be worth a watcher
+	done()
 	if err != nil {
 		return nil, err
 	}
