@@ -11,6 +11,7 @@ import (
 
 	"github.com/knack-skills/knack/catalog"
 	"github.com/knack-skills/knack/config"
+	"github.com/knack-skills/knack/internal/run/sandbox"
 )
 
 // app is what every command shares: the streams, the common flags and the
@@ -27,6 +28,7 @@ type app struct {
 
 // Main runs the command in os.Args and returns its exit code.
 func Main() int {
+	sandbox.Init()
 	a := &app{stdout: newStream(os.Stdout), stderr: newStream(os.Stderr)}
 	a.config = sync.OnceValues(func() (*config.Config, error) { return config.Load(a.configOptions()) })
 
