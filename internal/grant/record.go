@@ -1,0 +1,134 @@
+package grant
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/store"
+	"github.com/knack-skills/knack/internal/text"
+)
+
+const formatVersion = 1
+
+// A record is the stored grant of the skill in one folder.
+type record struct {
+	Version int    `json:"version"`
+	Folder  string `json:"folder"`
+	// Origin says whose skill it is. It is empty for one that no client installed.
+	Origin      string    `json:"origin"`
+	InstalledAt time.Time `json:"installedAt,omitzero"`
+
+	Grant Grant `json:"grant"`
+	// Automatic is the part of Grant that came from the skill, and goes when a new version drops it.
+	Automatic Grant    `json:"automatic"`
+	Revoked   Grant    `json:"revoked"`
+	Offered   Grant    `json:"offered"`
+	Programs  []string `json:"programs,omitempty"`
+}
+
+func newRecord(dir string, installed *store.Record, n needs) *record {
+	r := &record{Version: formatVersion, Folder: folderOf(dir), Revoked: Grant{}.With(Grant{})}
+	r.belongTo(installed)
+	r.follow(n, n.given)
+	return r
+}
+
+func (r *record) belongTo(installed *store.Record) {
+	if r.Origin = originOf(installed); installed != nil {
+		r.InstalledAt = installed.InstalledAt
+	}
+}
+
+// follow moves to the needs of a new version. It gains only what is accepted; the rest is offered.
+func (r *record) follow(n needs, accepted Grant) {
+	users := r.Grant.without(r.Automatic)
+	r.Automatic = n.given.common(r.Automatic.With(accepted)).without(r.Revoked).without(users)
+	r.Grant = users.With(r.Automatic)
+	r.Offered, r.Programs = n.offered.With(n.given.without(r.Grant)), n.programs
+}
+
+func (r *record) revoke(less Grant) {
+	r.Revoked = r.Revoked.With(less)
+	r.Grant, r.Automatic = r.Grant.without(less), r.Automatic.without(less)
+}
+
+// originOf names a skill's publisher and place, whatever its version.
+func originOf(installed *store.Record) string {
+	if installed == nil {
+		return ""
+	}
+	o := installed.Origin.Floating()
+	parts := []string{string(o.Kind), o.Registry, o.Owner, o.Slug, o.Reference, o.URL, o.Path}
+	if o.Owner == "" && o.Reference == "" && o.URL == "" { // only the time tells this install from another
+		parts = append(parts, installed.InstalledAt.UTC().Format(time.RFC3339Nano))
+	}
+	return strings.Join(drop(parts, among([]string{"", "."})), " ")
+}
+
+// folderOf follows no link in the last element, so it gives the same after an uninstall.
+func folderOf(dir string) string {
+	return filepath.Join(resolve(filepath.Dir(dir)), filepath.Base(dir))
+}
+
+func (s *Store) dir() string { return filepath.Join(s.cfg.Paths.Data, "grants") }
+
+func (s *Store) file(folder string) string {
+	sum := sha256.Sum256([]byte(folder))
+	return filepath.Join(s.dir(), fmt.Sprintf("%x.json", sum[:16]))
+}
+
+// load returns nil if the folder has no record.
+func (s *Store) load(dir string) (*record, error) {
+	folder := folderOf(dir)
+	path := s.file(folder)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var r record
+	if data, err = text.Decode(data); err == nil {
+		err = json.Unmarshal(data, &r)
+	}
+	switch {
+	case r.Version != formatVersion && (err == nil || r.Version != 0):
+		return nil, fmt.Errorf("%s has version %d, and this knack reads version %d", path, r.Version, formatVersion)
+	case err != nil:
+		return nil, fmt.Errorf("%s is damaged: %w; repair or remove it", path, err)
+	}
+	r.Folder = folder
+	return &r, nil
+}
+
+func (s *Store) save(r *record) error {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(s.file(r.Folder), append(data, '\n'), 0o600)
+}
+
+// locked runs do as the only writer of grants.
+func (s *Store) locked(ctx context.Context, do func() error) error {
+	if err := os.MkdirAll(s.dir(), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(s.dir() + ".lock")
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return do()
+}
