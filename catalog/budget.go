@@ -53,7 +53,7 @@ func (p promptPlan) fits() bool {
 }
 
 // planPrompt fits the visible skills into the budget, and records what that cost each one.
-func (l *loader) planPrompt() {
+func (l *build) planPrompt() {
 	visible := slices.DeleteFunc(slices.Clone(l.snap.Skills), func(e *Entry) bool { return !e.ModelVisible })
 	slices.SortStableFunc(visible, func(a, b *Entry) int { return cmp.Compare(a.Source.rank(), b.Source.rank()) })
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/knack-skills/knack/config"
 	"github.com/knack-skills/knack/internal/parallel"
+	"github.com/knack-skills/knack/internal/stamp"
 	"github.com/knack-skills/knack/internal/text"
 	"github.com/knack-skills/knack/skill"
 )
@@ -43,6 +44,7 @@ type walk struct {
 	limits config.Skills
 	// trusted holds the resolved skills.load.allowSymlinkTargets.
 	trusted []string
+	memory  *memory // of earlier walks, or nil
 
 	seen        map[string]bool
 	found       []*Copy
@@ -62,6 +64,8 @@ type visit struct {
 	found       *Copy
 	below       []place
 	diagnostics []skill.Diagnostic
+
+	inside, outside *stamp.Set // as in folder
 }
 
 func (v *visit) report(severity skill.Severity, code, path, fix, format string, args ...any) {
@@ -72,6 +76,10 @@ func (v *visit) report(severity skill.Severity, code, path, fix, format string, 
 
 // discover returns the skills under root in path order.
 func discover(root Root, settings config.Skills) ([]*Copy, []skill.Diagnostic) {
+	return walkRoot(root, settings, nil)
+}
+
+func walkRoot(root Root, settings config.Skills, m *memory) ([]*Copy, []skill.Diagnostic) {
 	var top visit
 	realDir, err := filepath.EvalSymlinks(root.Dir)
 	if err != nil {
@@ -81,12 +89,19 @@ func discover(root Root, settings config.Skills) ([]*Copy, []skill.Diagnostic) {
 		}
 		return nil, top.diagnostics
 	}
-	s := &walk{root: root, real: realDir, limits: settings, seen: map[string]bool{realDir: true}}
+	s := &walk{root: root, real: realDir, limits: settings, memory: m}
 	for _, dir := range settings.Load.AllowSymlinkTargets {
 		if target, err := filepath.EvalSymlinks(dir); err == nil {
 			s.trusted = append(s.trusted, target)
 		}
 	}
+	expected := 0
+	if m != nil {
+		m.obey(rules{realDir, s.trusted, settings.Limits})
+		expected = len(m.records)
+	}
+	s.seen = make(map[string]bool, expected)
+	s.seen[realDir] = true
 
 	level := []place{{dir: root.Dir, real: realDir, inSkills: filepath.Base(root.Dir) == "skills"}}
 	for len(level) > 0 {
@@ -103,13 +118,23 @@ func discover(root Root, settings config.Skills) ([]*Copy, []skill.Diagnostic) {
 	return s.found, append(s.diagnostics, top.diagnostics...)
 }
 
+func (s *walk) visits(level []place) []*visit {
+	if s.memory != nil {
+		return s.memory.visits(level, s.visit)
+	}
+	visits, all := make([]*visit, len(level)), make([]visit, len(level))
+	parallel.For(len(level), func(i int) {
+		visits[i] = &all[i]
+		s.visit(level[i], visits[i])
+	})
+	return visits
+}
+
 // descend reads one level and returns the next.
 func (s *walk) descend(level []place) []place {
-	visits := make([]visit, len(level))
-	parallel.For(len(level), func(i int) { s.visit(level[i], &visits[i]) })
-
 	var next, links []place
-	for _, v := range visits {
+	for _, v := range s.visits(level) {
+		next = slices.Grow(next, len(v.below))
 		if v.found != nil {
 			s.found = append(s.found, v.found)
 		}
@@ -155,6 +180,7 @@ func (s *walk) visit(p place, v *visit) {
 			v.diagnostics[len(v.diagnostics)-1].Skill = v.found.Name
 		}
 	}
+	v.below = make([]place, 0, len(entries))
 	for _, e := range entries {
 		name := e.Name()
 		if name[0] == '.' || name == "node_modules" {
@@ -189,6 +215,7 @@ func (s *walk) follow(link *place, parent place, v *visit) bool {
 		}
 	}(len(v.diagnostics))
 
+	v.outside.AddIdentity(link.dir)
 	info, err := os.Stat(link.dir)
 	if err == nil && !info.IsDir() {
 		return false
@@ -196,6 +223,7 @@ func (s *walk) follow(link *place, parent place, v *visit) bool {
 	var target string
 	if err == nil {
 		target, err = resolve(link.dir)
+		v.outside.AddIdentity(target)
 	}
 	switch {
 	case err != nil:
@@ -230,7 +258,7 @@ func (s *walk) takesTrustedLinks() bool {
 // load reads the skill in a folder. It reports whether the folder is one,
 // even if it then fails to load.
 func (s *walk) load(p place, entries []fs.DirEntry, v *visit) bool {
-	dir := &folder{dir: p.dir, real: p.real, entries: entries, trusted: s.trusted}
+	dir := &folder{dir: p.dir, real: p.real, entries: entries, trusted: s.trusted, inside: v.inside, outside: v.outside}
 	name := filepath.Base(p.dir)
 	loaded, err := skill.Load(dir, name)
 	if errors.Is(err, skill.ErrNoSkill) {

@@ -122,7 +122,7 @@ func TestProgramsMustBeExecutableFiles(t *testing.T) {
 	h.write("bin/data", "")
 	h.must(os.Chmod(h.path("bin/data"), 0o644))
 	h.write("bin/folder/x", "")
-	host := newHost("linux", h.path("bin"), "")
+	host := newHost("linux", h.path("bin"), "", nil)
 	for name, want := range map[string]bool{"runs": true, h.path("bin/runs"): true, "data": false, "folder": false, "../bin/runs": false} {
 		if got := host.LookPath(name) != ""; got != want {
 			t.Errorf("LookPath(%q) found: %v", name, got)

@@ -14,7 +14,8 @@
 //   - [Snapshot.List], [Snapshot.Check] and [Snapshot.Info] are OpenClaw's JSON reports.
 //
 // A Snapshot never changes and is safe for concurrent use; load another to see
-// edits. It holds no skill bodies: those are read when asked for.
+// edits. A [Loader] does that by reading only what changed. A Snapshot holds no
+// bodies of local skills: those are read when asked for.
 //
 // The package runs no program and uses no network. The only thing that it
 // writes is a cache of the skills built into knack.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"testing/fstest"
 
 	"github.com/knack-skills/knack/skill"
 )
@@ -11,25 +12,41 @@ import (
 // A Copy is one skill as it lies in one root.
 type Copy struct {
 	*skill.Skill
-	// Dir is the skill's folder.
+	// Dir is the skill's folder, or a node:// address if Source is [Node].
 	Dir    string
 	Source Source
 
 	real       string
 	trusted    []string
 	originSlug string
+
+	remote *Remote // that publishes it, if one does
+	text   []byte  // of a remote's skill file
 }
 
 // Path returns the path of the skill's file.
-func (c *Copy) Path() string { return join(c.Dir, c.File) }
+func (c *Copy) Path() string {
+	if c.remote != nil {
+		return c.Dir + "/" + c.File
+	}
+	return join(c.Dir, c.File)
+}
 
 // FS returns the skill's folder. No path and no link leads out of it.
-func (c *Copy) FS() fs.FS { return c.folder() }
+func (c *Copy) FS() fs.FS {
+	if c.remote != nil {
+		return fstest.MapFS{c.File: {Data: c.text, Mode: 0o444}}
+	}
+	return c.folder()
+}
 
 func (c *Copy) folder() *folder { return &folder{dir: c.Dir, real: c.real, trusted: c.trusted} }
 
 // ReadFile reads the skill's file as it is now, into buf if that is large enough.
 func (c *Copy) ReadFile(buf []byte) ([]byte, error) {
+	if c.remote != nil {
+		return append(buf[:0], c.text...), nil
+	}
 	return c.folder().read(c.File, buf[:0])
 }
 
@@ -72,6 +89,10 @@ type Entry struct {
 	Gates []Gate
 	// Installers are the ways to get its programs on this machine.
 	Installers []skill.InstallSpec
+	// Node names the [Remote] that the skill's commands run on, or is "" for this machine.
+	Node string
+	// Diagnostics holds those of the Copy, and then those of this decision.
+	Diagnostics []skill.Diagnostic
 
 	Disabled bool // by skills.entries.<key>.enabled
 	Blocked  bool // by skills.allowBundled
@@ -86,6 +107,11 @@ type Entry struct {
 	Command string
 	// Fit says how the skill fared in the prompt, if ModelVisible.
 	Fit Fit
+}
+
+// note leaves the Copy alone, since other Snapshots share it.
+func (e *Entry) note(severity skill.Severity, code, fix, format string, args ...any) {
+	e.Diagnostics = append(e.Diagnostics, e.diagnostic(severity, code, fix, format, args...))
 }
 
 // Offered reports whether the agent may use the skill at all.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack-skills/knack/internal/stamp"
 	"github.com/knack-skills/knack/skill"
 )
 
@@ -20,6 +21,10 @@ type folder struct {
 	dir, real string
 	entries   []fs.DirEntry // the listing, when it was read already
 	trusted   []string      // where links may lead as well
+
+	// inside and outside, unless nil, take the stamps of the files that are opened.
+	// A watch on the folder covers only the first.
+	inside, outside *stamp.Set
 
 	hardLinked bool // a skill file that was opened has other names
 }
@@ -53,6 +58,7 @@ func (f *folder) Open(name string) (fs.File, error) {
 	}
 	if skill.IsFileName(name) && hardLinks(info) > 1 {
 		f.hardLinked = true
+		f.outside.Add(path)
 	}
 	return statted{file, info}, nil
 }
@@ -68,13 +74,17 @@ func (s statted) Stat() (fs.FileInfo, error) { return s.info, nil }
 // locate returns the path of name, unless a link takes it out of the folder.
 func (f *folder) locate(name string) (string, error) {
 	if e := f.entry(name); e != nil && !isLink(e) {
-		return join(f.dir, name), nil
+		path := join(f.dir, name)
+		f.inside.Add(path)
+		return path, nil
 	}
 	local, err := filepath.Localize(name)
 	if err != nil {
 		return "", &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
 	}
-	path, err := filepath.EvalSymlinks(filepath.Join(f.real, local))
+	local = filepath.Join(f.real, local)
+	f.outside.Add(local)
+	path, err := filepath.EvalSymlinks(local)
 	if err != nil {
 		return "", err
 	}

@@ -57,7 +57,7 @@ func (g Gate) String() string {
 }
 
 // gate checks an entry against the machine, the config and the agent.
-func (l *loader) gate(e *Entry) {
+func (l *build) gate(e *Entry) {
 	settings := l.cfg.Skills.Entries[e.ConfigKey]
 	allowed := l.cfg.Skills.AllowBundled
 	e.Disabled = settings.Enabled != nil && !*settings.Enabled
@@ -67,20 +67,24 @@ func (l *loader) gate(e *Entry) {
 	if e.GatesUnreadable {
 		e.Gates = append(e.Gates, Gate{Kind: GateUnreadable, Wants: []string{}, Seen: "its gates could not be read"})
 	}
-	onThisOS := len(e.OS) == 0 || slices.Contains(e.OS, l.host.OS)
+	host, machine, where := Host{l.host.OS, l.lookPath}, "this", ""
+	if remote := l.remoteFor(e); remote != nil {
+		e.Node, host, machine, where = remote.Name, remote.Host, "node "+remote.Name, " on node "+remote.Name
+	}
+	onThisOS := len(e.OS) == 0 || slices.Contains(e.OS, host.OS)
 	if len(e.OS) > 0 {
-		e.Gates = append(e.Gates, Gate{Kind: GateOS, Wants: e.OS, Met: onThisOS, Seen: "this is " + l.host.OS})
+		e.Gates = append(e.Gates, Gate{Kind: GateOS, Wants: e.OS, Met: onThisOS, Seen: machine + " is " + host.OS})
 	}
 	require := func(kind GateKind, wants []string, met bool, seen string) {
 		e.Gates = append(e.Gates, Gate{Kind: kind, Wants: wants, Met: met, Waived: !met && e.Always, Seen: seen})
 	}
 	for bin := range slices.Chunk(e.Requires.Bins, 1) {
-		met, seen := l.checkPrograms(e, bin)
-		require(GateBin, bin, met, seen)
+		met, seen := checkPrograms(e, host, bin)
+		require(GateBin, bin, met, seen+where)
 	}
 	if bins := e.Requires.AnyBins; len(bins) > 0 {
-		met, seen := l.checkPrograms(e, bins)
-		require(GateAnyBins, bins, met, seen)
+		met, seen := checkPrograms(e, host, bins)
+		require(GateAnyBins, bins, met, seen+where)
 	}
 	for name := range slices.Chunk(e.Requires.Env, 1) {
 		met, seen := l.checkVariable(e, settings, name[0])
@@ -95,12 +99,12 @@ func (l *loader) gate(e *Entry) {
 	e.Eligible = !e.Disabled && !e.Blocked && !slices.ContainsFunc(e.Gates, Gate.Blocks)
 	e.ModelVisible = e.Offered() && !e.DisableModelInvocation
 	e.CommandVisible = e.Offered() && e.UserInvocable
-	if onThisOS {
+	if onThisOS && e.Node == "" {
 		e.Installers = l.installers(e.Install)
 	}
 }
 
-func (l *loader) lookPath(name string) string {
+func (l *build) lookPath(name string) string {
 	path, known := l.programs[name]
 	if !known {
 		path = l.host.LookPath(name)
@@ -109,9 +113,9 @@ func (l *loader) lookPath(name string) string {
 	return path
 }
 
-func (l *loader) checkPrograms(e *Entry, names []string) (met bool, seen string) {
+func checkPrograms(e *Entry, host Host, names []string) (met bool, seen string) {
 	for _, name := range names {
-		if path := l.lookPath(name); path != "" {
+		if path := host.LookPath(name); path != "" {
 			if filepath.IsAbs(name) {
 				e.note(skill.Warning, "absolute-program", "name the program without its folder",
 					"OpenClaw looks only on PATH, and would never find %s", name)
@@ -133,7 +137,7 @@ func supplied(e *Entry, settings config.Entry, name string) (secret config.Secre
 	return config.Secret{}, "", false
 }
 
-func (l *loader) checkVariable(e *Entry, settings config.Entry, name string) (met bool, seen string) {
+func (l *build) checkVariable(e *Entry, settings config.Entry, name string) (met bool, seen string) {
 	value, set := l.cfg.Getenv(name)
 	if strings.TrimSpace(value) != "" {
 		return true, "set in the environment"
@@ -147,14 +151,30 @@ func (l *loader) checkVariable(e *Entry, settings config.Entry, name string) (me
 	case config.RefusedEnv(name):
 		return false, from + " is refused, because this name can take over a program"
 	}
-	if err := l.cfg.CheckSecret(secret); err != nil {
+	if err := l.checkSecret(secret); err != nil {
 		return false, fmt.Sprintf("%s gives no value: %v", from, err)
 	}
 	return true, "given by " + from
 }
 
+// A checkedSecret may lie in a file, so its verdict can change while the config does not.
+type checkedSecret struct {
+	secret  config.Secret
+	verdict string
+}
+
+func (l *build) checkSecret(secret config.Secret) error {
+	err := l.cfg.CheckSecret(secret)
+	l.secrets = append(l.secrets, checkedSecret{secret, fmt.Sprint(err)})
+	return err
+}
+
+func (l *build) secretsHold() bool {
+	return !slices.ContainsFunc(l.secrets, func(c checkedSecret) bool { return fmt.Sprint(l.cfg.CheckSecret(c.secret)) != c.verdict })
+}
+
 // checkSupplied warns of keys in the config that will not reach the skill.
-func (l *loader) checkSupplied(e *Entry, settings config.Entry) {
+func (l *build) checkSupplied(e *Entry, settings config.Entry) {
 	if e.Disabled || len(settings.Env) == 0 && settings.APIKey.IsZero() {
 		return
 	}
@@ -171,7 +191,7 @@ func (l *loader) checkSupplied(e *Entry, settings config.Entry) {
 		secret, from, _ := supplied(e, settings, name)
 		if config.RefusedEnv(name) {
 			e.note(skill.Warning, "variable-refused", "remove "+from, "%s is never passed on: %s can take over a program", from, name)
-		} else if err := l.cfg.CheckSecret(secret); err != nil {
+		} else if err := l.checkSecret(secret); err != nil {
 			e.note(skill.Warning, "secret-unresolved", "provide what it refers to, or change "+from,
 				"%s gives no value for %s: %v", from, name, err)
 		} else if config.OpenClawRefusesEnv(name) {
@@ -182,7 +202,7 @@ func (l *loader) checkSupplied(e *Entry, settings config.Entry) {
 }
 
 // describeSetting shows a config value, unless it could be a secret.
-func (l *loader) describeSetting(path string, truthy bool) string {
+func (l *build) describeSetting(path string, truthy bool) string {
 	value, set := l.cfg.Lookup(path)
 	switch value := value.(type) {
 	case bool, float64:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/knack-skills/knack/config"
+	"github.com/knack-skills/knack/internal/stamp"
 )
 
 // A Host is the machine that gates are checked against.
@@ -19,16 +20,22 @@ type Host struct {
 }
 
 // LocalHost describes this machine, with the PATH that cfg sees.
-func LocalHost(cfg *config.Config) Host {
+func LocalHost(cfg *config.Config) Host { return localHost(cfg, nil) }
+
+// localHost adds to stamps whatever could change an answer of the Host.
+func localHost(cfg *config.Config, stamps *stamp.Set) Host {
 	if runtime.GOOS == "windows" {
-		return newHost("win32", getenv(cfg, "PATH"), getenv(cfg, "PATHEXT"))
+		return newHost("win32", getenv(cfg, "PATH"), getenv(cfg, "PATHEXT"), stamps)
 	}
-	return newHost(runtime.GOOS, getenv(cfg, "PATH"), "")
+	return newHost(runtime.GOOS, getenv(cfg, "PATH"), "", stamps)
 }
 
-func newHost(os, path, pathExt string) Host {
+func newHost(os, path, pathExt string, stamps *stamp.Set) Host {
 	// A relative entry would make the answer depend on the working folder.
 	dirs := slices.DeleteFunc(filepath.SplitList(path), func(dir string) bool { return !filepath.IsAbs(dir) })
+	for _, dir := range dirs {
+		stamps.Add(dir)
+	}
 	return Host{OS: os, LookPath: func(name string) string {
 		files := []string{name}
 		if os == "win32" {
@@ -42,7 +49,11 @@ func newHost(os, path, pathExt string) Host {
 		}
 		for _, dir := range search {
 			for _, file := range files {
-				if path := filepath.Join(dir, file); isProgram(path) {
+				path := filepath.Join(dir, file)
+				if stamps != nil && (dir == "" || exists(path)) { // its mode or target can change, and its folder not
+					stamps.Add(path)
+				}
+				if isProgram(path) {
 					return path
 				}
 			}

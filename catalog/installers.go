@@ -9,7 +9,7 @@ import (
 
 // installers picks what to offer on this machine: the one best installer, or
 // every download when there is nothing else.
-func (l *loader) installers(specs []skill.InstallSpec) []skill.InstallSpec {
+func (l *build) installers(specs []skill.InstallSpec) []skill.InstallSpec {
 	specs = slices.DeleteFunc(slices.Clone(specs), func(spec skill.InstallSpec) bool {
 		return len(spec.OS) > 0 && !slices.Contains(spec.OS, l.host.OS)
 	})

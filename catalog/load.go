@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/knack-skills/knack/config"
+	"github.com/knack-skills/knack/internal/stamp"
 	"github.com/knack-skills/knack/internal/text"
 	"github.com/knack-skills/knack/skill"
 )
@@ -19,31 +20,55 @@ type Options struct {
 	Agent string
 	// Host replaces this machine when gates are checked.
 	Host *Host
+	// Remotes are other machines, whose programs and skills count too.
+	Remotes []*Remote
 }
 
-type loader struct {
+// A build is the taking of one Snapshot, and what that depended on.
+type build struct {
 	cfg      *config.Config
 	agent    config.Agent
+	opts     Options
 	host     Host
 	allowed  map[string]bool   // the agent's allowlist
 	programs map[string]string // where each program that was asked for is
+	order    []*Entry          // the skills of an earlier Snapshot
 	snap     *Snapshot
+
+	scans   []*scan    // one for each root
+	stamps  *stamp.Set // of programs and plugins; nil when no other build follows
+	secrets []checkedSecret
+	doubted bool // the next load must build again
 }
 
 // Load takes a Snapshot. It fails only when the agent cannot be chosen: a
-// broken skill is a diagnostic.
+// broken skill is a diagnostic. To take many, use a [Loader].
 func Load(cfg *config.Config, opts Options) (*Snapshot, error) {
-	if cfg == nil {
-		return nil, errors.New("catalog: no config; get one from config.Load")
-	}
-	agent, err := cfg.Agent(opts.Agent)
+	agent, err := chooseAgent(cfg, opts)
 	if err != nil {
 		return nil, err
 	}
-	snap := &Snapshot{Config: cfg, Agent: agent, Diagnostics: []skill.Diagnostic{}, byName: map[string]*Entry{}}
+	b := newBuild(cfg, agent, opts, nil)
+	b.run(func(root Root) *scan {
+		copies, diagnostics := discover(root, cfg.Skills)
+		return &scan{copies, diagnostics}
+	})
+	return b.snap, nil
+}
+
+func chooseAgent(cfg *config.Config, opts Options) (config.Agent, error) {
+	if cfg == nil {
+		return config.Agent{}, errors.New("catalog: no config; get one from config.Load")
+	}
+	return cfg.Agent(opts.Agent)
+}
+
+func newBuild(cfg *config.Config, agent config.Agent, opts Options, stamps *stamp.Set) *build {
+	snap := &Snapshot{Config: cfg, Agent: agent, Diagnostics: []skill.Diagnostic{}}
 	snap.bySlug = sync.OnceValue(snap.indexSlugs)
-	l := &loader{cfg: cfg, agent: agent, snap: snap, allowed: map[string]bool{}, programs: map[string]string{}}
-	if l.host = LocalHost(cfg); opts.Host != nil {
+	opts.Remotes = slices.Clone(opts.Remotes)
+	l := &build{cfg: cfg, agent: agent, opts: opts, snap: snap, stamps: stamps, allowed: map[string]bool{}, programs: map[string]string{}}
+	if l.host = localHost(cfg, stamps); opts.Host != nil {
 		l.host = *opts.Host
 	}
 	for _, name := range agent.Skills {
@@ -52,37 +77,50 @@ func Load(cfg *config.Config, opts Options) (*Snapshot, error) {
 	for _, w := range cfg.Warnings {
 		l.report(skill.Diagnostic{Severity: skill.Warning, Code: w.Code, Path: w.Path, Line: w.Line, Message: w.Message, Fix: w.Fix})
 	}
+	return l
+}
 
+func (l *build) run(scanRoot func(Root) *scan) {
+	snap, total := l.snap, 0
 	snap.Roots = l.roots()
-	for _, root := range snap.Roots {
-		copies, diagnostics := discover(root, cfg.Skills)
-		l.report(diagnostics...)
-		for _, c := range slices.Backward(copies) { // in one root the last path wins
+	for i, root := range snap.Roots {
+		l.scans = append(l.scans, scanRoot(root))
+		total += len(l.scans[i].copies)
+	}
+	snap.byName = make(map[string]*Entry, total)
+	for _, s := range l.scans {
+		l.report(s.diagnostics...)
+		for _, c := range slices.Backward(s.copies) { // in one root the last path wins
 			l.add(c)
 		}
 	}
-	text.Sort(snap.Skills, func(e *Entry) string { return e.Name })
+	l.addRemoteSkills()
+	l.sortSkills()
 	for _, e := range snap.Skills {
 		l.gate(e)
 	}
 	snap.commands = assignCommands(snap.Skills)
 	l.planPrompt()
 	l.checkSettings()
+	count := 0
+	for _, e := range snap.Skills {
+		count += len(e.Diagnostics)
+	}
+	snap.Diagnostics = slices.Grow(snap.Diagnostics, count)
 	for _, e := range snap.Skills {
 		l.report(e.Diagnostics...)
 	}
-	return snap, nil
 }
 
-func (l *loader) report(diagnostics ...skill.Diagnostic) {
+func (l *build) report(diagnostics ...skill.Diagnostic) {
 	l.snap.Diagnostics = append(l.snap.Diagnostics, diagnostics...)
 }
 
 // add takes copies from highest to lowest; the first of each name wins.
-func (l *loader) add(c *Copy) {
+func (l *build) add(c *Copy) {
 	winner := l.snap.byName[c.Name]
 	if winner == nil {
-		e := &Entry{Copy: c, ConfigKey: cmp.Or(c.Key, c.originSlug, c.Name)}
+		e := &Entry{Copy: c, ConfigKey: cmp.Or(c.Key, c.originSlug, c.Name), Diagnostics: slices.Clip(c.Diagnostics)}
 		l.snap.byName[c.Name] = e
 		l.snap.Skills = append(l.snap.Skills, e)
 		return
@@ -90,7 +128,7 @@ func (l *loader) add(c *Copy) {
 	if c.real == winner.real {
 		// One folder, reached from two roots. It is too deep for OpenClaw only if it is so in both.
 		if !slices.ContainsFunc(c.Diagnostics, isTooDeepForOpenClaw) {
-			winner.Diagnostics = slices.DeleteFunc(winner.Diagnostics, isTooDeepForOpenClaw)
+			winner.Diagnostics = slices.DeleteFunc(slices.Clone(winner.Diagnostics), isTooDeepForOpenClaw)
 		}
 		return
 	}
@@ -110,7 +148,7 @@ func isTooDeepForOpenClaw(d skill.Diagnostic) bool {
 }
 
 // checkSettings points out settings that do not do what they seem to.
-func (l *loader) checkSettings() {
+func (l *build) checkSettings() {
 	note := func(severity skill.Severity, code, name, fix, format string, args ...any) {
 		l.report(skill.Diagnostic{
 			Severity: severity, Code: code, Path: l.cfg.Paths.File, Skill: name, Fix: fix, Message: fmt.Sprintf(format, args...),

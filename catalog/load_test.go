@@ -14,7 +14,7 @@ func TestWindowsProgramsNeedAnExtension(t *testing.T) {
 	for _, file := range []string{"gh.exe", "npm.cmd", "script", "tool.ps1"} {
 		h.write("bin/"+file, "")
 	}
-	host := newHost("win32", h.path("bin"), ".EXE;.CMD")
+	host := newHost("win32", h.path("bin"), ".EXE;.CMD", nil)
 	for name, want := range map[string]bool{"gh": true, "gh.exe": true, "npm": true, "script": false, "tool": false} {
 		if got := host.LookPath(name) != ""; got != want {
 			t.Errorf("LookPath(%q) found: %v", name, got)

@@ -98,8 +98,12 @@ func (p promptPlan) element(e *Entry) string {
 	if rest, ok := strings.CutPrefix(location, join(p.home, "")); ok && p.home != "" {
 		location = "~/" + filepath.ToSlash(rest)
 	}
+	var note string
+	if e.Node != "" {
+		note = "    <location_note>Run this skill's commands on node " + escapeXML(text.Line(e.Node)) + ".</location_note>\n"
+	}
 	return "  <skill>\n    <name>" + escapeXML(text.Line(e.Name)) + "</name>\n" + description +
-		"    <location>" + escapeXML(location) + "</location>\n  </skill>\n"
+		"    <location>" + escapeXML(location) + "</location>\n" + note + "  </skill>\n"
 }
 
 func (p promptPlan) description(e *Entry) string {

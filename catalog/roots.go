@@ -24,11 +24,12 @@ const (
 	Custodian Source = "openclaw-custodian"
 	Bundled   Source = "openclaw-bundled"
 	Extra     Source = "openclaw-extra"
+	Node      Source = "openclaw-node"
 )
 
 // rank is 0 for the highest tier.
 func (s Source) rank() int {
-	return slices.Index([]Source{Workspace, Project, Personal, Managed, Workshop, Custodian, Bundled, Extra}, s)
+	return slices.Index([]Source{Workspace, Project, Personal, Managed, Workshop, Custodian, Bundled, Extra, Node}, s)
 }
 
 // Shipped reports whether skills of this tier come with the program, and so
@@ -45,7 +46,7 @@ type Root struct {
 }
 
 // roots lists the folders to search, highest first.
-func (l *loader) roots() []Root {
+func (l *build) roots() []Root {
 	cfg, agent := l.cfg, l.agent
 	roots := []Root{
 		{Dir: filepath.Join(agent.Workspace, "skills"), Source: Workspace},
@@ -62,6 +63,10 @@ func (l *loader) roots() []Root {
 	}
 	roots = append(roots, Root{Dir: shipped, Source: Bundled})
 
+	for _, plugins := range []string{"extensions", "git", "npm/projects"} {
+		l.stamps.Add(filepath.Join(cfg.Paths.State, plugins))
+	}
+	l.stamps.Add(filepath.Join(agent.Workspace, ".openclaw", "extensions"))
 	plugins, problems := openclaw.PluginSkillDirs(openclaw.PluginInput{
 		Package: installed, State: cfg.Paths.State, Workspace: agent.Workspace,
 		Lookup: cfg.Lookup, ExpandPath: cfg.ExpandPath,
@@ -80,7 +85,7 @@ func (l *loader) roots() []Root {
 
 // bundledDir picks the bundled root: the one named in the environment, an
 // installed OpenClaw's, or else our own.
-func (l *loader) bundledDir(openClawPackage string) (dir string, ours bool) {
+func (l *build) bundledDir(openClawPackage string) (dir string, ours bool) {
 	if dir := getenv(l.cfg, "OPENCLAW_BUNDLED_SKILLS_DIR"); dir != "" {
 		return l.cfg.ExpandPath(dir), false
 	}

@@ -41,7 +41,7 @@ func (s *Snapshot) ID() string {
 	h := sha256.New()
 	_, _ = fmt.Fprintln(h, s.Agent.ID, s.prompt.descriptionCap, s.prompt.notice)
 	for _, e := range s.Skills {
-		_, _ = fmt.Fprintf(h, "%q %q %x %q %s %s %q\n", e.Name, e.Path(), e.Sum, e.ConfigKey, e.State(), e.Fit, e.Needs())
+		_, _ = fmt.Fprintf(h, "%q %q %x %q %s %s %q %q\n", e.Name, e.Path(), e.Sum, e.ConfigKey, e.State(), e.Fit, e.Needs(), e.Node)
 	}
 	return hex.EncodeToString(h.Sum(nil)[:16])
 }
