@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/knack-skills/knack/audit"
+	"github.com/knack-skills/knack/internal/grant"
 	"github.com/knack-skills/knack/internal/install"
 	"github.com/knack-skills/knack/internal/source"
 	"github.com/knack-skills/knack/internal/store"
@@ -54,6 +55,10 @@ func (a *app) installer(s *store.Store, c consent) (*install.Installer, error) {
 	if err != nil {
 		return nil, err
 	}
+	cfg, err := a.config()
+	if err != nil {
+		return nil, err
+	}
 	var speaking sync.Mutex
 	fetcher := &source.Fetcher{Client: clients, ForceInstall: c.forceInstall, Interactive: a.canAsk()}
 	fetcher.Progress = func(message string) {
@@ -70,7 +75,7 @@ func (a *app) installer(s *store.Store, c consent) (*install.Installer, error) {
 		}
 		return agreed, stopped
 	}
-	return &install.Installer{Store: s, Fetcher: fetcher, Force: c.force, Confirm: confirm}, nil
+	return &install.Installer{Store: s, Fetcher: fetcher, Grants: grant.Open(cfg), Force: c.force, Confirm: confirm}, nil
 }
 
 // answer shows a concern, even one that a flag covers, so that a log holds what was agreed to.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/knack-skills/knack/internal/grant"
 	"github.com/knack-skills/knack/internal/text"
 )
 
@@ -52,7 +53,14 @@ func (a *app) runUninstall(ctx context.Context, name string, opts uninstallOptio
 			return fmt.Errorf("%s was not removed", r.Name)
 		}
 	}
+	cfg, err := a.config()
+	if err != nil {
+		return err
+	}
 	if _, err := s.Remove(ctx, r.Name); err != nil {
+		return err
+	}
+	if err := grant.Open(cfg).Forget(r.Dir); err != nil {
 		return err
 	}
 	if a.json {

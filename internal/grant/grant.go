@@ -88,8 +88,8 @@ func (g Grant) without(other Grant) Grant {
 	}
 }
 
-// common returns the items that both list.
-func (g Grant) common(other Grant) Grant { return g.without(g.without(other)) }
+// Common returns the items that both list.
+func (g Grant) Common(other Grant) Grant { return g.without(g.without(other)) }
 
 func drop(list []string, unwanted func(string) bool) []string {
 	return slices.DeleteFunc(append([]string{}, list...), unwanted)

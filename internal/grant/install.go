@@ -1,6 +1,7 @@
 package grant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -14,38 +15,49 @@ import (
 // writers is how many records are written at once. Each mostly waits for the disk.
 const writers = 8
 
-// Installed fixes the grant of each skill that the store committed, and returns by index what its
-// new version asks for and did not get.
+// A Settlement is what [Store.Installed] did for one skill.
+type Settlement struct {
+	// First is set for a first grant.
+	First Grant
+	// Withheld is what a new version asks for and did not get.
+	Withheld Grant
+	Err      error
+}
+
+// Installed fixes the grant of each skill that the store committed. The results are in the same order.
 //
 // A new skill, or another publisher's, gets a first grant. A new version keeps its grant, loses
 // what it no longer needs, and gains only what the user accepted as a [store.CapabilityGain].
-func (s *Store) Installed(ctx context.Context, committed []*store.Pending) (withheld []Grant, err error) {
-	withheld, errs := make([]Grant, len(committed)), make([]error, len(committed))
-	err = s.locked(ctx, func() error {
+func (s *Store) Installed(ctx context.Context, committed []*store.Pending) []Settlement {
+	results := make([]Settlement, len(committed))
+	err := s.locked(ctx, func() error {
 		parallel.Limit(writers, len(committed), func(i int) {
 			if committed[i].Err == nil {
-				withheld[i], errs[i] = s.installed(committed[i])
+				results[i] = s.installed(committed[i])
 			}
 		})
-		return errors.Join(errs...)
+		return nil
 	})
-	return withheld, err
+	for i := range results {
+		results[i].Err = cmp.Or(err, results[i].Err)
+	}
+	return results
 }
 
-func (s *Store) installed(p *store.Pending) (withheld Grant, err error) {
+func (s *Store) installed(p *store.Pending) Settlement {
 	now, before := p.Result.Record, p.Result.Previous
 	if now == nil {
-		return Grant{}, nil
+		return Settlement{}
 	}
 	r, err := s.load(now.Dir)
 	if err != nil {
-		return Grant{}, err
+		return Settlement{Err: err}
 	}
 	n := s.needsOf(p.Staged.Skill, p.Staged.Audit.Capabilities)
 	sameSkill := r != nil && before != nil && r.Origin == originOf(before) &&
 		(p.Options.Action == store.Update || r.Origin == originOf(now)) // an update may learn the owner
 	if !sameSkill {
-		return Grant{}, s.save(newRecord(now.Dir, now, n))
+		return Settlement{First: n.given, Err: s.save(newRecord(now.Dir, now, n))}
 	}
 	var accepted Grant
 	if p.Options.Action != store.Install { // which asks about no gain
@@ -53,7 +65,7 @@ func (s *Store) installed(p *store.Pending) (withheld Grant, err error) {
 	}
 	r.belongTo(now)
 	r.follow(n, accepted)
-	return n.given.Beyond(r.Grant).without(r.Revoked), s.save(r)
+	return Settlement{Withheld: n.given.Beyond(r.Grant).without(r.Revoked), Err: s.save(r)}
 }
 
 func names(list []audit.Capability) []string {

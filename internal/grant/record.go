@@ -53,7 +53,7 @@ func (r *record) belongTo(installed *store.Record) {
 // follow moves to the needs of a new version. It gains only what is accepted; the rest is offered.
 func (r *record) follow(n needs, accepted Grant) {
 	users := r.Grant.without(r.Automatic)
-	r.Automatic = n.given.common(r.Automatic.With(accepted)).without(r.Revoked).without(users)
+	r.Automatic = n.given.Common(r.Automatic.With(accepted)).without(r.Revoked).without(users)
 	r.Grant = users.With(r.Automatic)
 	r.Offered, r.Programs = n.offered.With(n.given.without(r.Grant)), n.programs
 }

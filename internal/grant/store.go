@@ -140,7 +140,7 @@ func (s *Store) current(ctx context.Context, e *catalog.Entry) (r *record, store
 		(installed.Audit != nil || installed.Origin.FromRegistry() && !installed.InstalledAt.Equal(old.InstalledAt))
 	if !reinstalled {
 		r.Offered = r.Offered.With(r.Grant.without(old.Grant))
-		r.Grant, r.Automatic = r.Grant.common(old.Grant), r.Automatic.common(old.Grant)
+		r.Grant, r.Automatic = r.Grant.Common(old.Grant), r.Automatic.Common(old.Grant)
 	}
 	return r, false, nil
 }
@@ -167,11 +167,17 @@ func (s *Store) installation(ctx context.Context, dir string) (*store.Record, er
 			return nil, err
 		}
 		name, err := filepath.Rel(root, dir)
-		if err != nil || !store.IsName(filepath.ToSlash(name)) {
-			break
+		if err != nil {
+			return nil, err
 		}
-		if r, err := skills.Record(filepath.ToSlash(name)); !errors.Is(err, store.ErrNotInstalled) {
-			return r, err
+		r, err := skills.Record(filepath.ToSlash(name))
+		if err == nil {
+			return r, nil
+		}
+		if !errors.Is(err, store.ErrNotInstalled) {
+			// If the store can be read, the fault is a name that no install could have.
+			_, err := skills.Installed()
+			return nil, err
 		}
 		if filepath.Base(root) == "skills" {
 			break
@@ -183,7 +189,7 @@ func (s *Store) installation(ctx context.Context, dir string) (*store.Record, er
 // inForce checks a record against the machine and the skill as they are now.
 func (s *Store) inForce(r *record, e *catalog.Entry) (Grant, []Offer) {
 	// A path that has become a link would lead to something that was never agreed to.
-	g := s.grantable(r.Grant).common(r.Grant)
+	g := s.grantable(r.Grant).Common(r.Grant)
 	g = g.without(Grant{Env: drop(r.Automatic.Env, func(name string) bool { return !s.ownToken(name) })})
 	stated := s.needsOf(e.Skill, declaredBy(e.Skill))
 	if e.Manifest != nil {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack-skills/knack/internal/grant"
 	"github.com/knack-skills/knack/internal/parallel"
 	"github.com/knack-skills/knack/internal/source"
 	"github.com/knack-skills/knack/internal/store"
@@ -23,6 +24,8 @@ import (
 type Installer struct {
 	Store   *store.Store
 	Fetcher *source.Fetcher
+	// Grants gets the first grant of each skill, and the gains that Confirm accepted. It may be nil.
+	Grants *grant.Store
 	// Force replaces a folder that is in the way, or edited. The history keeps it.
 	Force bool
 	// Confirm answers the store's concerns. Nil says no to all.

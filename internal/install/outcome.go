@@ -128,6 +128,7 @@ func (in *Installer) commit(ctx context.Context, action store.Action, outcomes [
 		o.discard()
 		o.settle(pending[i])
 	}
+	in.grant(ctx, pending, waiting)
 }
 
 func (o *Outcome) settle(p *store.Pending) {

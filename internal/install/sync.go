@@ -151,6 +151,8 @@ func (in *Installer) prune(ctx context.Context, r *store.Record, o *Outcome) err
 		return &store.EditedError{Name: r.Name, Changes: o.Edits}
 	}
 	o.Status, o.To = Removed, ""
-	_, err := in.Store.Remove(ctx, r.Name)
-	return err
+	if _, err := in.Store.Remove(ctx, r.Name); err != nil || in.Grants == nil {
+		return err
+	}
+	return in.Grants.Forget(r.Dir)
 }

@@ -157,9 +157,6 @@ func checkName(name string) error {
 	return nil
 }
 
-// IsName reports whether a store could hold a skill under this slash path.
-func IsName(name string) bool { return checkName(name) == nil }
-
 // resolved follows the links in as much of path as exists.
 func resolved(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
