@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/knack-skills/knack/skill"
 )
@@ -11,12 +12,20 @@ import (
 const maxCommandLength = 32
 
 // reservedCommands are OpenClaw's own, so that a skill has the same command in both programs.
-const reservedCommands = " acp activation agents allowlist approve bash btw commands compact config context dashboard" +
+const reservedCommands = "acp activation agents allowlist approve bash btw commands compact config context dashboard" +
 	" debug diagnostics elev elevated exec export export-session export-trajectory fast goal help id learn login loop" +
 	" mcp model models name new openclaw plugin plugins queue reason reasoning reset restart send session side skill" +
-	" status steer stop subagents t tasks tell think thinking tools trace trajectory tts update usage v verbose whoami "
+	" status steer stop subagents t tasks tell think thinking tools trace trajectory tts update usage v verbose whoami"
 
-func isReserved(command string) bool { return strings.Contains(reservedCommands, " "+command+" ") }
+var reservedSet = sync.OnceValue(func() map[string]bool {
+	set := map[string]bool{}
+	for command := range strings.FieldsSeq(reservedCommands) {
+		set[command] = true
+	}
+	return set
+})
+
+func isReserved(command string) bool { return reservedSet()[command] }
 
 // commandName keeps the ASCII letters and digits of name, with "_" between words.
 func commandName(name string) string {

@@ -81,13 +81,20 @@ func (ld *Loader) Load(cfg *config.Config, opts Options) (*Snapshot, error) {
 		return scans[root]
 	}
 	last := ld.last[agent.ID]
-	sameFiles := last != nil && last.cfg == cfg && last.opts.Host == opts.Host && slices.Equal(last.opts.Remotes, opts.Remotes) &&
+	sameSetup := last != nil && last.cfg == cfg && last.opts.Host == opts.Host
+	sameMachine := sameSetup && !last.doubted && !last.stamps.Stale()
+	sameFiles := sameSetup && slices.Equal(last.opts.Remotes, opts.Remotes) &&
 		slices.EqualFunc(last.snap.Roots, last.scans, func(root Root, s *scan) bool { return scanOnce(root) == s })
-	if sameFiles && !last.doubted && !last.stamps.Stale() && last.secretsHold() {
+	if sameFiles && sameMachine && last.secretsHold() {
 		return last.snap, nil
 	}
 
 	b := newBuild(cfg, agent, opts, new(stamp.Set))
+	if sameMachine {
+		b.host, b.programs, b.stamps = last.host, last.programs, last.stamps
+	} else {
+		b.stampPlugins()
+	}
 	if last != nil {
 		b.order = last.snap.Skills
 	}

@@ -63,10 +63,6 @@ func (l *build) roots() []Root {
 	}
 	roots = append(roots, Root{Dir: shipped, Source: Bundled})
 
-	for _, plugins := range []string{"extensions", "git", "npm/projects"} {
-		l.stamps.Add(filepath.Join(cfg.Paths.State, plugins))
-	}
-	l.stamps.Add(filepath.Join(agent.Workspace, ".openclaw", "extensions"))
 	plugins, problems := openclaw.PluginSkillDirs(openclaw.PluginInput{
 		Package: installed, State: cfg.Paths.State, Workspace: agent.Workspace,
 		Lookup: cfg.Lookup, ExpandPath: cfg.ExpandPath,
@@ -81,6 +77,14 @@ func (l *build) roots() []Root {
 		roots = append(roots, Root{Dir: dir, Source: Extra, named: true})
 	}
 	return slices.DeleteFunc(roots, func(r Root) bool { return r.Dir == "" })
+}
+
+// stampPlugins notes the folders that plugins are installed into.
+func (l *build) stampPlugins() {
+	for _, dir := range []string{"extensions", "git", "npm/projects"} {
+		l.stamps.Add(filepath.Join(l.cfg.Paths.State, dir))
+	}
+	l.stamps.Add(filepath.Join(l.agent.Workspace, ".openclaw", "extensions"))
 }
 
 // bundledDir picks the bundled root: the one named in the environment, an

@@ -10,13 +10,14 @@ import (
 // An ID tells a file from the others that exist at the same time.
 type ID struct{ device, number uint64 }
 
-// state is the zero value for a path that is not there.
 type state struct {
 	id                ID
 	mode              uint32
 	size              int64
 	modified, changed int64 // in nanoseconds
-	brokenLink        bool
+
+	fault      string // why the path leads nowhere
+	brokenLink bool
 }
 
 // A Stamp is what a path led to at one moment. Take it before reading the file.
@@ -50,8 +51,8 @@ func Identity(path string) Stamp {
 func (s Stamp) now() state {
 	now, err := stat(s.path)
 	if err != nil {
-		_, err := os.Lstat(s.path)
-		return state{brokenLink: err == nil}
+		_, linkErr := os.Lstat(s.path)
+		return state{fault: err.Error(), brokenLink: linkErr == nil}
 	}
 	if s.identity {
 		return state{id: now.id, mode: now.mode}
