@@ -94,6 +94,8 @@ func TestNextVersion(t *testing.T) {
 		{"", "", "1.0.0"},
 		{"0.1", "", "0.1.0"},
 		{"soon", "", "1.0.0"},
+		{"soon", "1.0.9+build-7 junk", "1.0.10"},
+		{"", "1.0.99999999999999999999", "1.0.100000000000000000000"},
 		{"", "1.9.0 1.10.0 1.2.0", "1.10.1"},
 		{"v2.0.0", "1.4.0", "2.0.0"},
 		{"1.0.0", "1.0.0 1.0.1", "1.0.2"},
@@ -105,6 +107,14 @@ func TestNextVersion(t *testing.T) {
 	} {
 		if got := nextVersion(c.declared, strings.Fields(c.taken)); got != c.want {
 			t.Errorf("declared %q after %q: got %s, want %s", c.declared, c.taken, got, c.want)
+		}
+	}
+}
+
+func TestParseVersion(t *testing.T) {
+	for typed, want := range map[string]string{" v1.2.3 ": "1.2.3", "1.0.0-rc.1+b": "1.0.0-rc.1+b", "1.2": "", "01.2.3": "", "vv1.2.3": "", "": ""} {
+		if got, err := ParseVersion(typed); got != want || (err == nil) != (want != "") {
+			t.Errorf("%q gave %q, %v", typed, got, err)
 		}
 	}
 }

@@ -1,49 +1,65 @@
 package publish
 
 import (
+	"cmp"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
+	"golang.org/x/mod/semver"
 )
+
+// withV spells a version as package semver wants it.
+func withV(s string) string { return "v" + strings.TrimPrefix(strings.TrimSpace(s), "v") }
+
+// complete gives a version all three numbers and no "v". It returns "" for what is not one.
+func complete(s string) string {
+	return strings.TrimPrefix(semver.Canonical(withV(s))+semver.Build(withV(s)), "v")
+}
+
+func compareVersions(a, b string) int { return semver.Compare(withV(a), withV(b)) }
+
+func isPrerelease(s string) bool { return semver.Prerelease(withV(s)) != "" }
 
 // ParseVersion returns the registry's spelling of a version that a user typed.
 func ParseVersion(s string) (string, error) {
-	v, err := semver.StrictNewVersion(strings.TrimPrefix(strings.TrimSpace(s), "v"))
-	if err != nil {
+	v := complete(s)
+	if v == "" || withV(v) != withV(s) {
 		return "", fmt.Errorf("%q is not a version such as 1.2.3", s)
 	}
-	return v.String(), nil
+	return v, nil
 }
 
 // nextVersion picks a version that is not taken: the one that the skill
 // declares if that is higher than the last release, else the next patch.
 // Pre-releases count as the last release only while there is no other.
 func nextVersion(declared string, taken []string) string {
-	var all []*semver.Version
-	for _, s := range taken {
-		if v, err := semver.NewVersion(s); err == nil {
-			all = append(all, v)
-		}
+	all := slices.DeleteFunc(slices.Clone(taken), func(v string) bool { return complete(v) == "" })
+	wanted := complete(declared)
+	if len(all) == 0 {
+		return cmp.Or(wanted, "1.0.0")
 	}
-	line := slices.DeleteFunc(slices.Clone(all), func(v *semver.Version) bool { return v.Prerelease() != "" })
+	line := slices.DeleteFunc(slices.Clone(all), isPrerelease)
 	if len(line) == 0 {
 		line = all
 	}
-	wanted, err := semver.NewVersion(strings.TrimSpace(declared))
-	free := err == nil && !slices.ContainsFunc(all, wanted.Equal)
-	if len(line) == 0 {
-		if free {
-			return wanted.String()
-		}
-		return "1.0.0"
+	last := slices.MaxFunc(line, compareVersions)
+	if compareVersions(wanted, last) > 0 && !slices.ContainsFunc(all, func(v string) bool { return compareVersions(v, wanted) == 0 }) {
+		return wanted
 	}
-	last := slices.MaxFunc(line, (*semver.Version).Compare)
-	if free && wanted.GreaterThan(last) {
-		return wanted.String()
+	return nextPatch(last)
+}
+
+// nextPatch returns the lowest stable version above a valid one.
+func nextPatch(version string) string {
+	numbers, _, prerelease := strings.Cut(semver.Canonical(withV(version))[1:], "-")
+	if prerelease {
+		return numbers
 	}
-	return last.IncPatch().String()
+	at := strings.LastIndexByte(numbers, '.') + 1
+	patch, _ := new(big.Int).SetString(numbers[at:], 10) // a version's numbers have no upper limit
+	return numbers[:at] + patch.Add(patch, big.NewInt(1)).String()
 }
 
 // leads reports whether installing by name alone is sure to give the plan's release.
@@ -51,8 +67,6 @@ func (p *plan) leads() bool {
 	if p.latest == "" || p.latest == p.version {
 		return true
 	}
-	latest, err1 := semver.NewVersion(p.latest)
-	version, err2 := semver.NewVersion(p.version)
 	tagged := slices.Contains(p.opts.Tags, "latest") || len(p.opts.Tags) == 0 && !p.unchanged
-	return tagged && err1 == nil && err2 == nil && version.Prerelease() == "" && version.GreaterThan(latest)
+	return tagged && complete(p.latest) != "" && !isPrerelease(p.version) && compareVersions(p.version, p.latest) > 0
 }
