@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/knack-skills/knack/audit"
 	"github.com/knack-skills/knack/hub"
@@ -31,7 +32,12 @@ func managed(ctx context.Context, conn db.Conn, c Caller, ref hub.Ref, who circl
 			return nil, err
 		}
 	}
-	s, err := pick(ref, prefer(found, func(s Skill) bool { return own[s.ID] }))
+	found = prefer(found, func(s Skill) bool { return own[s.ID] })
+	if who == owners {
+		// A merged skill's name leads readers on, but its owner must not change the other skill by it.
+		found = prefer(found, func(s Skill) bool { return strings.EqualFold(s.Slug, ref.Slug) })
+	}
+	s, err := pick(ref, found)
 	if err != nil || who == ownersAndAdmins && c.IsAdmin() {
 		return s, err
 	}
