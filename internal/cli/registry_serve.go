@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -20,6 +22,9 @@ const (
 	defaultRegistryAddr = "127.0.0.1:7466"
 	// publishWait lets a publish answer "published" for all but the slowest scans.
 	publishWait = 2 * time.Second
+	// serveGCPercent lets the heap grow by half of what is live, which is mostly caches and the
+	// search index. A fixed limit would have a large registry collect without pause.
+	serveGCPercent = 50
 )
 
 type serveOptions struct {
@@ -74,6 +79,9 @@ func (o *serveOptions) complete(log *stream) error {
 func (h *hosting) runServe(ctx context.Context, opts serveOptions) (err error) {
 	if err := opts.complete(h.stderr); err != nil {
 		return usageError{err}
+	}
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(serveGCPercent)
 	}
 	dir, err := h.folder()
 	if err != nil {

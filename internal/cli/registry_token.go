@@ -19,7 +19,7 @@ func (h *hosting) token() *cobra.Command {
 		Use: "list [HANDLE]", Short: "List the tokens of one account, or of all",
 		Args: wantArgs(0, 1), RunE: h.existing(h.runTokenList),
 	}, &cobra.Command{
-		Use: "revoke ID", Short: "Revoke a token, by the ID that list shows",
+		Use: "revoke ID", Short: "Revoke a token by its ID, and the tokens that were made with it",
 		Args: wantArgs(1, 1),
 		RunE: h.existing(func(ctx context.Context, reg *registry.Registry, args []string) error {
 			return h.changed(reg.RevokeToken(ctx, registry.Operator(), args[0]), "Revoked the token")

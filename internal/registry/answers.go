@@ -91,7 +91,8 @@ func (r *Registry) Detail(ctx context.Context, ref hub.Ref) (*hub.Detail, error)
 	if err != nil {
 		return nil, err
 	}
-	return &hub.Detail{Skill: s.Skill, LatestVersion: rel.Wire(), Owner: s.Owner, Moderation: moderation(rel)}, nil
+	likes, err := r.LookAlikes(ctx, s)
+	return &hub.Detail{Skill: s.Skill, LatestVersion: rel.Wire(), Owner: s.Owner, Moderation: moderation(rel), LookAlikes: likes}, err
 }
 
 // Moderation returns where a skill's latest release stands, with the findings that count.
@@ -206,5 +207,6 @@ func (r *Registry) Verify(ctx context.Context, site string, ref hub.Ref, sel hub
 		v.Card = hub.Card{Available: true, SHA256: hashOf(string(card)), URL: site + "/api/v1/skills/" + s.Slug + "/card?" + query.Encode()}
 	}
 	v.OK, v.Decision = decide(v.Reasons)
-	return v, nil
+	v.LookAlikes, err = r.LookAlikes(ctx, s)
+	return v, err
 }

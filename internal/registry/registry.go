@@ -18,7 +18,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/knack-skills/knack/audit"
@@ -60,12 +59,12 @@ type Registry struct {
 	db    *db.DB
 	blobs blob.Store
 
-	generation atomic.Uint64
-	callers    callerCache
-	downloads  tally
-	queued     signal // this process added a job
-	scanned    signal // this process finished a job
-	search     searchViews
+	generations generations
+	callers     callerCache
+	downloads   tally
+	queued      signal // this process added a job
+	scanned     signal // this process finished a job
+	search      searchViews
 
 	stop     context.CancelFunc
 	watching sync.WaitGroup
@@ -94,9 +93,11 @@ func Open(ctx context.Context, opts Options) (*Registry, error) {
 		return nil, err
 	}
 	r := &Registry{opts: opts, db: database, blobs: blobs}
-	if err := r.Ping(ctx); err != nil {
+	generation, err := database.Generation(ctx)
+	if err != nil {
 		return nil, errors.Join(err, database.Close())
 	}
+	r.generations.advance(generation, nil)
 	ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
 	r.watching.Go(func() { r.every(ctx, pollInterval, "look for changes", r.Ping) })
 	r.watching.Go(func() { r.every(ctx, flushInterval, "save download counts", r.flushDownloads) })
@@ -108,39 +109,6 @@ func (r *Registry) Close() error {
 	r.stop()
 	r.watching.Wait()
 	return errors.Join(r.flushDownloads(context.Background()), r.db.Close())
-}
-
-// Generation rises whenever what readers may see changes: at once for a change made here, and
-// within a second for another process's. It costs one atomic load. Read it before computing
-// what is to be cached under it.
-func (r *Registry) Generation() uint64 { return r.generation.Load() }
-
-// Ping checks that the database answers, and brings [Registry.Generation] up to date.
-func (r *Registry) Ping(ctx context.Context) error {
-	generation, err := r.db.Generation(ctx)
-	r.advance(generation)
-	return err
-}
-
-func (r *Registry) advance(to uint64) {
-	for now := r.generation.Load(); now < to && !r.generation.CompareAndSwap(now, to); {
-		now = r.generation.Load()
-	}
-}
-
-// change runs a transaction that readers may notice.
-func (r *Registry) change(ctx context.Context, fn func(*db.Tx) error) error {
-	var generation uint64
-	err := r.db.Write(ctx, func(tx *db.Tx) (err error) {
-		if err = fn(tx); err == nil {
-			generation, err = tx.NextGeneration(ctx)
-		}
-		return err
-	})
-	if err == nil {
-		r.advance(generation)
-	}
-	return err
 }
 
 // Totals are the sizes of a registry.

@@ -3,10 +3,8 @@ package registry
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/knack-skills/knack/hub"
@@ -28,17 +26,6 @@ const (
 type searchViews struct {
 	text  follower[textView, *textView]
 	names follower[nameView, *nameView]
-
-	once  sync.Once
-	turns chan struct{}
-}
-
-// takeTurn admits searches in order, one for each core. The database's pool serves
-// its waiters at random, which leaves some waiting many times as long as others.
-func (v *searchViews) takeTurn() (done func()) {
-	v.once.Do(func() { v.turns = make(chan struct{}, runtime.GOMAXPROCS(0)) })
-	v.turns <- struct{}{}
-	return func() { <-v.turns }
 }
 
 type textView struct{ search.Live }
@@ -84,7 +71,7 @@ func (r *Registry) LookAlikes(ctx context.Context, s *Skill) (found []hub.LookAl
 	return found, err
 }
 
-// Found is a skill that a search found.
+// Found is a skill that a search found. It has the fields that a result shows, and no others.
 type Found struct {
 	Skill
 	Score      float64
@@ -120,9 +107,7 @@ func (r *Registry) Search(ctx context.Context, query string, opts hub.SearchOpti
 	for i, m := range matches {
 		ids[i] = m.ID
 	}
-	done := r.search.takeTurn()
-	skills, err := r.db.ListedSkills(context.WithoutCancel(ctx), ids) // too short to be worth a watcher
-	done()
+	skills, err := r.db.ListedSkills(ctx, ids)
 	if err != nil {
 		return nil, err
 	}

@@ -214,14 +214,24 @@ func TestTokensAndLoginsEnd(t *testing.T) {
 	if again, _, _ := s.PollDevice(bg, code.DeviceCode); again != nil || token.Scope != "read write" {
 		t.Errorf("the login gave %+v, then %+v", token, again)
 	}
+	device := must(s.Authenticate(bg, token.AccessToken))
+	grandchild, _, err := s.CreateToken(bg, device, registry.TokenOptions{})
+	s.want(err, nil)
+	sibling, _ := s.user(registry.TokenOptions{Handle: "bo", Lifetime: time.Hour})
+	lapsing, _, err := s.CreateToken(bg, must(s.Authenticate(bg, sibling)), registry.TokenOptions{})
+	s.want(err, nil)
 	s.want(s.RevokeToken(bg, s.al, c.TokenID), registry.ErrNotFound)
 	other := start(t, registry.Options{Data: s.data})
 	s.want(other.RevokeToken(bg, c, c.TokenID), nil)
 	s.want(s.Ping(bg), nil)
 	s.want(errOf(s.Session(bg, session)), registry.ErrUnauthenticated)
-	must(s.Authenticate(bg, token.AccessToken))
-	s.ahead.Store(int64(time.Hour))
 	s.want(errOf(s.Authenticate(bg, token.AccessToken)), registry.ErrUnauthenticated)
+	s.want(errOf(s.Authenticate(bg, grandchild)), registry.ErrUnauthenticated)
+	_, _, err = s.CreateToken(bg, c, registry.TokenOptions{})
+	s.want(err, registry.ErrUnauthenticated)
+	must(s.Authenticate(bg, lapsing))
+	s.ahead.Store(int64(time.Hour))
+	s.want(errOf(s.Authenticate(bg, lapsing)), registry.ErrUnauthenticated)
 }
 
 func TestCountsAndPaging(t *testing.T) {
@@ -239,7 +249,7 @@ func TestCountsAndPaging(t *testing.T) {
 	if got := must(s.Skill(bg, tea)).Stats; got != (hub.Stats{Downloads: 2, Installs: 1, Stars: 1, Versions: 1}) {
 		t.Errorf("the counts are %+v", got)
 	}
-	for sort, want := range map[string]string{"name": "chai mate tea ", "stars": "tea mate chai ", "createdAt": "mate chai tea "} {
+	for sort, want := range map[string]string{"name": "chai mate tea ", "stars": "tea chai mate ", "downloads": "tea chai mate ", "createdAt": "mate chai tea "} {
 		got, opts := "", hub.ListOptions{Sort: sort, Paging: hub.Paging{Limit: 1}}
 		for more := true; more; more = opts.Cursor != "" {
 			page := must(s.List(bg, registry.ListOptions{ListOptions: opts}))

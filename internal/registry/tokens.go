@@ -49,6 +49,9 @@ func (r *Registry) mint(ctx context.Context, tx *db.Tx, c Caller, opts TokenOpti
 	if err := c.mayManageTokensOf(handle); err != nil {
 		return "", nil, err
 	}
+	if err := checkIssuer(ctx, tx.Conn, c.TokenID); err != nil {
+		return "", nil, err
+	}
 	a, err := findAccountOfKind(ctx, tx.Conn, handle, false)
 	if err != nil {
 		return "", nil, err
@@ -57,7 +60,10 @@ func (r *Registry) mint(ctx context.Context, tx *db.Tx, c Caller, opts TokenOpti
 	if !a.Admin {
 		widest = min(widest, ScopeWrite)
 	}
-	t := &Token{Handle: a.Handle, AccountID: a.ID, Label: text.Line(opts.Label), Scope: cmp.Or(opts.Scope, widest), ExpiresAt: c.tokenExpiry}
+	t := &Token{
+		Handle: a.Handle, AccountID: a.ID, Label: text.Line(opts.Label), Scope: cmp.Or(opts.Scope, widest),
+		ExpiresAt: c.tokenExpiry, IssuerID: c.TokenID,
+	}
 	switch {
 	case t.Scope > widest:
 		return "", nil, refuse(ErrForbidden, "this token for @%s can have the %s scope at most", a.Handle, widest)
@@ -71,6 +77,24 @@ func (r *Registry) mint(ctx context.Context, tx *db.Tx, c Caller, opts TokenOpti
 	}
 	secret := tokenPrefix + rand.Text()
 	return secret, t, r.addToken(ctx, tx, t, secret)
+}
+
+// maxIssuers keeps a revocation within the depth to which a database will cascade.
+const maxIssuers = 100
+
+// checkIssuer refuses a token that was revoked a moment ago, or that ends too long a chain.
+func checkIssuer(ctx context.Context, conn db.Conn, id string) error {
+	for range maxIssuers {
+		if id == "" {
+			return nil
+		}
+		t, err := conn.Token(ctx, id)
+		if err != nil {
+			return ifNoRow(err, ErrUnauthenticated, badToken)
+		}
+		id = t.IssuerID
+	}
+	return refuse(ErrForbidden, "your token ends a chain of %d that each made the next; sign in with an earlier one", maxIssuers)
 }
 
 func (r *Registry) addToken(ctx context.Context, tx *db.Tx, t *Token, secret string) error {
@@ -105,7 +129,8 @@ func (r *Registry) Tokens(ctx context.Context, c Caller, handle string) ([]Token
 	return r.db.Tokens(ctx, handle)
 }
 
-// RevokeToken ends a token and the sessions that it signed in. Any token may revoke itself.
+// RevokeToken ends a token, its sessions, and every token that was made or approved with it,
+// so that whoever stole it keeps nothing. Any token may revoke itself.
 func (r *Registry) RevokeToken(ctx context.Context, c Caller, id string) error {
 	scope := ScopeWrite
 	if id == c.TokenID {

@@ -29,6 +29,9 @@ func (tx *Tx) AddAccount(ctx context.Context, handle string, org bool, now hub.M
 
 // SaveAccount writes the fields that can change.
 func (tx *Tx) SaveAccount(ctx context.Context, a *Account) error {
+	if err := tx.touchAll(ctx); err != nil {
+		return err
+	}
 	return tx.exec(ctx, `UPDATE accounts SET display_name = $2, admin = $3, verified = $4 WHERE id = $1`, a.ID, a.DisplayName, a.Admin, a.Verified)
 }
 

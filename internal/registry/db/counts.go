@@ -1,6 +1,9 @@
 package db
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // Starred reports whether an account has starred a skill.
 func (c Conn) Starred(ctx context.Context, accountID, skillID int64) (bool, error) {
@@ -16,7 +19,7 @@ func (tx *Tx) SetStar(ctx context.Context, accountID, skillID int64, starred boo
 	if changed, err := tx.changed(ctx, query, accountID, skillID); !changed {
 		return false, err
 	}
-	return true, tx.exec(ctx, `UPDATE skills SET stars = stars + $2 WHERE id = $1`, skillID, step)
+	return true, errors.Join(tx.exec(ctx, `UPDATE skills SET stars = stars + $2 WHERE id = $1`, skillID, step), tx.touchSkill(ctx, skillID))
 }
 
 // AddInstall counts an account among those that installed a skill, once.
@@ -24,7 +27,7 @@ func (tx *Tx) AddInstall(ctx context.Context, accountID, skillID int64) error {
 	if first, err := tx.changed(ctx, `INSERT INTO installs VALUES ($1, $2) ON CONFLICT DO NOTHING`, accountID, skillID); !first {
 		return err
 	}
-	return tx.exec(ctx, `UPDATE skills SET installs = installs + 1 WHERE id = $1`, skillID)
+	return errors.Join(tx.exec(ctx, `UPDATE skills SET installs = installs + 1 WHERE id = $1`, skillID), tx.touchSkill(ctx, skillID))
 }
 
 // AddDownloads adds to the counts of skills, given by ID.

@@ -95,16 +95,6 @@ func (d *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 	return tx.Commit()
 }
 
-// Generation returns a number that [Tx.NextGeneration] raises.
-func (c Conn) Generation(ctx context.Context) (uint64, error) {
-	return one(ctx, c, column[uint64], `SELECT value FROM generation`)
-}
-
-// NextGeneration tells every process that its caches are stale.
-func (tx *Tx) NextGeneration(ctx context.Context) (uint64, error) {
-	return one(ctx, tx.Conn, column[uint64], `UPDATE generation SET value = value + 1 RETURNING value`)
-}
-
 // Snapshot writes the database as it is at one moment to a new file. Writers go on meanwhile.
 func Snapshot(ctx context.Context, from, to string) error {
 	pool, err := connect(from, 1, "mode=rw")
@@ -134,7 +124,11 @@ func (p *prepared) QueryContext(ctx context.Context, query string, args ...any) 
 			stmt.Close()
 		}
 	}
-	return known.(*sql.Stmt).QueryContext(ctx, args...)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	// Reads are short, and watching for one's cancellation costs two goroutines.
+	return known.(*sql.Stmt).QueryContext(context.WithoutCancel(ctx), args...)
 }
 
 func (p *prepared) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {

@@ -24,9 +24,11 @@ func all[T any](ctx context.Context, c Conn, fields func(*T) []any, query string
 	}
 	defer rows.Close()
 	var found []T
+	var row, zero T
+	columns := fields(&row)
 	for rows.Next() {
-		var row T
-		if err := rows.Scan(fields(&row)...); err != nil {
+		row = zero
+		if err := rows.Scan(columns...); err != nil {
 			return nil, err
 		}
 		found = append(found, row)

@@ -38,7 +38,8 @@ type Token struct {
 	CreatedAt hub.Millis `json:"createdAt"`
 	ExpiresAt hub.Millis `json:"expiresAt,omitempty"` // 0 means never
 	AccountID int64      `json:"-"`
-	ParentID  string     `json:"-"` // for a session, the token that signed in
+	ParentID  string     `json:"-"`                  // for a session, the token that signed in
+	IssuerID  string     `json:"issuerId,omitempty"` // the token that made it or approved its login
 }
 
 // Device is a login that a command line started, and that a person approves in a browser.

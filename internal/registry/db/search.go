@@ -50,7 +50,16 @@ func (c Conn) SearchChanges(ctx context.Context, q SearchChangeQuery) ([]SearchC
 		WHERE c.downloads = $2 AND c.seq > $3 ORDER BY c.seq LIMIT $4 + 0`, q.Digests, q.Downloads, q.After, q.Limit)
 }
 
-// ListedSkills returns those of these skills that are listed, in no order.
+// ListedSkills returns those of these skills that are listed, in no order. Reading a column is
+// most of its cost, so it fills in only what a search result shows.
 func (c Conn) ListedSkills(ctx context.Context, ids []int64) ([]Skill, error) {
-	return all(ctx, c, skillFields, selectSkills+`WHERE s.id IN (SELECT value FROM json_each($1)) AND s.listed IS TRUE`, asJSON{ids})
+	return all(ctx, c, func(s *Skill) []any {
+		return []any{
+			&s.ID, &s.Slug, &s.DisplayName, &s.Summary, &s.UpdatedAt, &s.Stats.Downloads, &s.Stats.Installs, &s.Stats.Stars,
+			&s.Owner.Handle, &s.Owner.Verified, &s.Latest.Version, &s.Latest.Status, &s.Latest.Risk, &s.Latest.Ruling,
+		}
+	}, `SELECT s.id, s.slug, s.display_name, s.summary, s.updated_at, s.downloads, s.installs, s.stars,
+			a.handle, a.verified, r.version, r.status, r.risk, r.ruling
+		FROM skills s JOIN accounts a ON a.id = s.owner_id JOIN releases r ON r.id = s.latest_id
+		WHERE s.id IN (SELECT value FROM json_each($1)) AND s.listed IS TRUE`, asJSON{ids})
 }

@@ -42,6 +42,7 @@ func (c Conn) SkillsOnceNamed(ctx context.Context, ref hub.Ref) ([]Skill, error)
 }
 
 // Order is a column that listings are sorted by: names upwards, the others downwards.
+// Of skills with equal counts the oldest leads, since a copy comes after its original.
 type Order string
 
 // The orders.
@@ -54,7 +55,7 @@ const (
 	ByName      Order = "slug"
 )
 
-// Position is a place in a listing. Pages are found by it, so the last costs as much as the first.
+// Position is a place in a listing. Pages are found by it, so none shifts when skills are added.
 type Position struct {
 	Number int64  `json:"n,omitempty"`
 	Name   string `json:"s,omitempty"`
@@ -94,6 +95,8 @@ type Listing struct {
 
 // Skills returns one page of a listing.
 func (c Conn) Skills(ctx context.Context, l Listing) ([]Skill, error) {
+	type way struct{ keyword, beyond string }
+	upwards, downwards := way{"ASC", ">"}, way{"DESC", "<"}
 	var args []any
 	arg := func(v any) string {
 		args = append(args, v)
@@ -109,14 +112,18 @@ func (c Conn) Skills(ctx context.Context, l Listing) ([]Skill, error) {
 	if l.Prefix != "" {
 		where += ` AND s.slug >= ` + arg(l.Prefix) + ` AND s.slug < ` + arg(l.Prefix+"~") // no slug has a greater letter
 	}
-	beyond, direction, key := "<", "DESC", any(l.After.Number)
-	if l.Order == ByName {
-		beyond, direction, key = ">", "ASC", l.After.Name
+	direction, ties, key := downwards, upwards, any(l.After.Number)
+	switch l.Order {
+	case ByName:
+		direction, key = upwards, l.After.Name
+	case ByUpdated, ByCreated:
+		ties = downwards
 	}
 	if l.After.ID != 0 {
-		where += fmt.Sprintf(` AND (s.%s, s.id) %s (%s, %s)`, l.Order, beyond, arg(key), arg(l.After.ID))
+		where += fmt.Sprintf(` AND s.%[1]s %[2]s= %[3]s AND (s.%[1]s %[2]s %[3]s OR s.id %[4]s %[5]s)`,
+			l.Order, direction.beyond, arg(key), ties.beyond, arg(l.After.ID))
 	}
-	where += fmt.Sprintf(` ORDER BY s.%s %[2]s, s.id %[2]s LIMIT %s`, l.Order, direction, arg(l.Limit))
+	where += fmt.Sprintf(` ORDER BY s.%s %s, s.id %s LIMIT %s`, l.Order, direction.keyword, ties.keyword, arg(l.Limit))
 	return all(ctx, c, skillFields, selectSkills+where, args...)
 }
 
@@ -129,14 +136,21 @@ func (tx *Tx) AddSkill(ctx context.Context, s *Skill) (err error) {
 
 // SaveSkill writes all but a skill's counters.
 func (tx *Tx) SaveSkill(ctx context.Context, s *Skill) error {
-	return tx.exec(ctx, `UPDATE skills SET owner_id = $2, slug = $3, display_name = $4, summary = $5, topics = $6, tags = $7,
+	err := tx.exec(ctx, `UPDATE skills SET owner_id = $2, slug = $3, display_name = $4, summary = $5, topics = $6, tags = $7,
 		latest_id = $8, listed = $9, versions = $10, updated_at = $11, deleted_at = $12 WHERE id = $1`,
 		s.ID, s.OwnerID, s.Slug, s.DisplayName, s.Summary, asJSON{s.Topics}, asJSON{s.Tags},
 		s.Latest.ID, s.Listed, s.Stats.Versions, s.UpdatedAt, s.DeletedAt)
+	if err != nil {
+		return err
+	}
+	return tx.touchSkill(ctx, s.ID)
 }
 
 // Redirect makes a skill's present name, and its former ones, lead to the skill with the given ID.
 func (tx *Tx) Redirect(ctx context.Context, s *Skill, toID int64) error {
+	if err := tx.touchSkill(ctx, s.ID); err != nil {
+		return err
+	}
 	if err := tx.exec(ctx, `UPDATE redirects SET skill_id = $2 WHERE skill_id = $1`, s.ID, toID); err != nil {
 		return err
 	}

@@ -6,11 +6,12 @@ import (
 	"github.com/knack-skills/knack/hub"
 )
 
-const selectTokens = `SELECT t.id, t.account_id, a.handle, COALESCE(t.parent_id, ''), t.label, t.scope, t.created_at, t.expires_at
+const selectTokens = `SELECT t.id, t.account_id, a.handle, COALESCE(t.parent_id, ''), COALESCE(t.issuer_id, ''),
+	t.label, t.scope, t.created_at, t.expires_at
 	FROM tokens t JOIN accounts a ON a.id = t.account_id `
 
 func tokenFields(t *Token) []any {
-	return []any{&t.ID, &t.AccountID, &t.Handle, &t.ParentID, &t.Label, &t.Scope, &t.CreatedAt, &t.ExpiresAt}
+	return []any{&t.ID, &t.AccountID, &t.Handle, &t.ParentID, &t.IssuerID, &t.Label, &t.Scope, &t.CreatedAt, &t.ExpiresAt}
 }
 
 // Token finds a token or a session by its ID.
@@ -30,11 +31,12 @@ func (c Conn) Tokens(ctx context.Context, handle string) ([]Token, error) {
 
 // AddToken stores a token or a session.
 func (tx *Tx) AddToken(ctx context.Context, t *Token, hash string) error {
-	return tx.exec(ctx, `INSERT INTO tokens (id, hash, account_id, parent_id, label, scope, created_at, expires_at)
-		VALUES ($1, $2, $3, NULLIF($4, ''), $5, $6, $7, $8)`, t.ID, hash, t.AccountID, t.ParentID, t.Label, t.Scope, t.CreatedAt, t.ExpiresAt)
+	return tx.exec(ctx, `INSERT INTO tokens (id, hash, account_id, parent_id, issuer_id, label, scope, created_at, expires_at)
+		VALUES ($1, $2, $3, NULLIF($4, ''), NULLIF($5, ''), $6, $7, $8, $9)`,
+		t.ID, hash, t.AccountID, t.ParentID, t.IssuerID, t.Label, t.Scope, t.CreatedAt, t.ExpiresAt)
 }
 
-// DeleteToken removes a token with its sessions and the logins that it approved.
+// DeleteToken removes a token with its sessions, the logins that it approved and the tokens that it issued.
 func (tx *Tx) DeleteToken(ctx context.Context, id string) error {
 	return tx.exec(ctx, `DELETE FROM tokens WHERE id = $1`, id)
 }

@@ -3,6 +3,7 @@ package lookalike
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -50,13 +51,37 @@ type entry struct {
 // may call Of at once, but the other methods need the set to themselves.
 type Set struct {
 	byID  map[int64]*entry
-	byEnd map[string][]*entry
+	byEnd map[end][]*entry
 }
 
-// ends returns both ends of a shape. One typo in minTypoLength letters or more leaves one of them alone.
-func ends(shape string) []string {
+// An end is the first or last letters of the shapes of one length.
+type end struct {
+	letters string
+	last    bool
+	length  int
+}
+
+// ends returns both ends of a shape, as one of the given length would have them.
+// One typo in minTypoLength letters or more leaves one of them alone.
+func ends(shape string, length int) [2]end {
 	n := min(len(shape), 2)
-	return []string{"<" + shape[:n], ">" + shape[len(shape)-n:]}
+	return [2]end{{shape[:n], false, length}, {shape[len(shape)-n:], true, length}}
+}
+
+// near yields the entries whose shape one typo could turn into this one, some of them twice.
+func (set *Set) near(shape string) iter.Seq[*entry] {
+	const reach = 2 // a letter more, which also breaks a pair such as "rn"
+	return func(yield func(*entry) bool) {
+		for length := len(shape) - reach; length <= len(shape)+reach; length++ {
+			for _, end := range ends(shape, length) {
+				for _, e := range set.byEnd[end] {
+					if !yield(e) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // Put adds or updates a skill. It is kept only if it is well known.
@@ -66,11 +91,11 @@ func (set *Set) Put(s Skill) {
 		return
 	}
 	if set.byID == nil {
-		set.byID, set.byEnd = map[int64]*entry{}, map[string][]*entry{}
+		set.byID, set.byEnd = map[int64]*entry{}, map[end][]*entry{}
 	}
 	e := &entry{s, shape(s.Slug)}
 	set.byID[s.ID] = e
-	for _, end := range ends(e.shape) {
+	for _, end := range ends(e.shape, len(e.shape)) {
 		set.byEnd[end] = append(set.byEnd[end], e)
 	}
 }
@@ -79,7 +104,7 @@ func (set *Set) Put(s Skill) {
 func (set *Set) Remove(id int64) {
 	if e := set.byID[id]; e != nil {
 		delete(set.byID, id)
-		for _, end := range ends(e.shape) {
+		for _, end := range ends(e.shape, len(e.shape)) {
 			set.byEnd[end] = slices.DeleteFunc(set.byEnd[end], func(other *entry) bool { return other == e })
 		}
 	}
@@ -93,16 +118,14 @@ func (set *Set) Of(s Skill) []hub.LookAlike {
 	}
 	var matches []match
 	collect := func(shape string, reason func(*entry) string) {
-		for _, end := range ends(shape) {
-			for _, e := range set.byEnd[end] {
-				why := reason(e)
-				if why == "" || e.Owner == s.Owner || !e.precedes(&s) || slices.ContainsFunc(matches, func(m match) bool { return m.entry == e }) {
-					continue
-				}
-				matches = append(matches, match{e, why})
-				slices.SortFunc(matches, func(a, b match) int { return cmp.Or(cmp.Compare(b.Use, a.Use), cmp.Compare(a.ID, b.ID)) })
-				matches = matches[:min(len(matches), maxReported)]
+		for e := range set.near(shape) {
+			why := reason(e)
+			if why == "" || e.Owner == s.Owner || !e.precedes(&s) || slices.ContainsFunc(matches, func(m match) bool { return m.entry == e }) {
+				continue
 			}
+			matches = append(matches, match{e, why})
+			slices.SortFunc(matches, func(a, b match) int { return cmp.Or(cmp.Compare(b.Use, a.Use), cmp.Compare(a.ID, b.ID)) })
+			matches = matches[:min(len(matches), maxReported)]
 		}
 	}
 	slug, title := shape(s.Slug), shape(s.DisplayName)

@@ -39,8 +39,9 @@ func addCard(w io.Writer, stored io.ReaderAt, size int64, card []byte) error {
 		return err
 	}
 	out := zip.NewWriter(w)
+	buf := make([]byte, min(size, 32<<10))
 	for _, f := range in.File {
-		if err := out.Copy(f); err != nil {
+		if err := copyEntry(out, f, buf); err != nil {
 			return err
 		}
 	}
@@ -54,6 +55,20 @@ func addCard(w io.Writer, stored io.ReaderAt, size int64, card []byte) error {
 		return err
 	}
 	return out.Close()
+}
+
+// copyEntry is [zip.Writer.Copy] without a new 32 KiB buffer for every entry.
+func copyEntry(out *zip.Writer, f *zip.File, buf []byte) error {
+	from, err := f.OpenRaw()
+	if err != nil {
+		return err
+	}
+	to, err := out.CreateRaw(new(f.FileHeader))
+	if err != nil {
+		return err
+	}
+	_, err = io.CopyBuffer(to, from, buf)
+	return err
 }
 
 // seekReader is an [io.ReaderAt] for one goroutine.

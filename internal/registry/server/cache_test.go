@@ -5,18 +5,15 @@ import (
 	"testing"
 )
 
-func TestCacheIsBoundedAndNeverStale(t *testing.T) {
+func TestCacheIsBounded(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	c := cache[int, uint64]{budget: 20_000}
-	generation := uint64(1)
-	for range 20_000 {
-		if random.IntN(500) == 0 {
-			generation++
-		}
-		made := generation - uint64(random.IntN(100)/99) // now and then, a slow request's
-		c.put(made, random.IntN(100), made, random.IntN(6000))
-		if value, ok := c.get(generation, random.IntN(100)); ok && value != generation {
-			t.Fatalf("generation %d was given a value of %d", generation, value)
+	c := cache[int, int]{budget: 20_000}
+	for i := range 20_000 {
+		key := random.IntN(100)
+		c.put(random.IntN(100), -1, random.IntN(6000))
+		c.put(key, i, random.IntN(4000))
+		if value, _ := c.get(key); value != i {
+			t.Fatalf("put %d and got %d", i, value)
 		}
 		size := 0
 		for _, e := range c.entries {

@@ -82,7 +82,7 @@ func (s *Server) page(req *request) (*reply, error) {
 	if s.crossSite.Check(req.Request) != nil {
 		return nil, errCrossSite
 	}
-	if !req.mayRead && !visit.Open(req.URL.Path) {
+	if !req.mayRead && !visit.Open(req.URL.EscapedPath()) {
 		if !isSafe(req.Request) || !strings.Contains(req.Header.Get("Accept"), "text/html") {
 			return nil, errNoToken
 		}

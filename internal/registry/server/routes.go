@@ -18,7 +18,7 @@ type route struct {
 	pattern string
 	access  access
 	class   class
-	shared  bool // the reply is the same for all who may have it
+	sharing sharing
 	handle  handler
 	tally   *tally
 }
@@ -26,7 +26,10 @@ type route struct {
 type handler func(*request) (*reply, error)
 
 func (s *Server) routes() []route {
-	shared := func(pattern string, h handler) route { return route{pattern: pattern, shared: true, handle: h} }
+	shared := func(kind sharing) func(string, handler) route {
+		return func(pattern string, h handler) route { return route{pattern: pattern, sharing: kind, handle: h} }
+	}
+	catalog, skill, ranked := shared(ofCatalog), shared(ofSkill), shared(ofSkillRank)
 	as := func(who access, kind class) func(string, handler) route {
 		return func(pattern string, h handler) route {
 			return route{pattern: pattern, access: who, class: kind, handle: h}
@@ -42,31 +45,31 @@ func (s *Server) routes() []route {
 
 		open("GET /.well-known/clawhub.json", discovery),
 		open("GET /.well-known/clawdhub.json", discovery),
-		shared("GET "+indexPath, s.index),
-		shared("GET /{owner}"+indexPath, s.index),
-		shared("GET /{owner}/skills/{slug}"+indexPath, s.index),
+		catalog("GET "+indexPath, s.index),
+		catalog("GET /{owner}"+indexPath, s.index),
+		catalog("GET /{owner}/skills/{slug}"+indexPath, s.index),
 
 		signIn("POST /api/cli/device/code", s.deviceCode),
 		signIn("POST /api/cli/device/token", s.deviceToken),
 		own("GET /api/v1/whoami", whoami),
 
-		shared("GET /api/v1/search", s.search),
-		shared("GET /api/v1/trending", s.trending),
-		shared("GET /api/v1/resolve", s.resolve),
-		shared("GET /api/v1/skills", s.list),
-		shared("GET /api/v1/skills/{slug}", s.detail),
-		shared("GET /api/v1/skills/{slug}/versions", s.versions),
-		shared("GET /api/v1/skills/{slug}/versions/{version}", s.version),
+		catalog("GET /api/v1/search", s.search),
+		catalog("GET /api/v1/trending", s.trending),
+		skill("GET /api/v1/resolve", s.resolve),
+		catalog("GET /api/v1/skills", s.list),
+		ranked("GET /api/v1/skills/{slug}", s.detail),
+		skill("GET /api/v1/skills/{slug}/versions", s.versions),
+		skill("GET /api/v1/skills/{slug}/versions/{version}", s.version),
 		own("GET /api/v1/skills/-/mine", s.mine),
 
-		{pattern: "GET /api/v1/download", class: classDownload, shared: true, handle: s.download},
-		shared("GET /api/v1/skills/{slug}/install", s.install),
-		shared("GET /api/v1/skills/{slug}/card", s.card),
+		{pattern: "GET /api/v1/download", class: classDownload, sharing: ofSkill, handle: s.download},
+		ranked("GET /api/v1/skills/{slug}/install", s.install),
+		skill("GET /api/v1/skills/{slug}/card", s.card),
 		read("GET /api/v1/skills/{slug}/file", s.file),
 		write("POST /api/cli/telemetry/install", s.countInstall),
 
-		shared("GET /api/v1/skills/{slug}/verify", s.verify),
-		shared("GET /api/v1/skills/{slug}/moderation", s.moderation),
+		ranked("GET /api/v1/skills/{slug}/verify", s.verify),
+		skill("GET /api/v1/skills/{slug}/moderation", s.moderation),
 		read("POST /api/v1/skills/-/security-verdicts", s.verdicts),
 		write("POST /api/v1/skills/-/scan", s.startScan),
 		own("GET /api/v1/skills/-/scan/{id}", s.scan),

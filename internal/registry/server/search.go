@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/knack-skills/knack/hub"
@@ -13,12 +14,16 @@ func (s *Server) search(req *request) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	var doc hub.SearchResults
+	// This is [hub.SearchResults] with a plain slice, which is encoded in one pass and not two.
+	doc := struct {
+		Results []hub.SearchResult `json:"results"`
+	}{[]hub.SearchResult{}}
 	query := req.query.Get("q")
 	if strings.TrimSpace(query) == "" {
 		return answer(doc, nil)
 	}
 	found, err := s.reg.Search(req.Context(), query, hub.SearchOptions{Limit: paging.Limit, Exact: req.query.Get("mode") == "exact"})
+	doc.Results = slices.Grow(doc.Results, len(found))
 	for i := range found {
 		doc.Results = append(doc.Results, found[i].Result())
 	}

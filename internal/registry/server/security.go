@@ -15,12 +15,7 @@ func (s *Server) verify(req *request) (*reply, error) {
 	if req.query.Get("reference") != "" {
 		return nil, errNoMirror
 	}
-	doc, err := s.reg.Verify(req.Context(), req.origin.String(), req.ref(), req.selector())
-	if err != nil {
-		return nil, err
-	}
-	doc.LookAlikes, err = s.lookAlikes(req, hub.Ref{Owner: doc.PublisherHandle, Slug: doc.Slug})
-	return answer(doc, err)
+	return answer(s.reg.Verify(req.Context(), req.origin.String(), req.ref(), req.selector()))
 }
 
 func (s *Server) moderation(req *request) (*reply, error) {

@@ -4,7 +4,7 @@
 // Every request passes [Server.admit], which authenticates it, counts it
 // against its rate limit and applies the read gate. Who may change what is the
 // registry's decision. Replies that are the same for everyone are kept in
-// memory until the registry's generation changes.
+// memory until what they tell of changes.
 package server
 
 import (
@@ -20,9 +20,6 @@ import (
 	"github.com/knack-skills/knack/internal/registry"
 	"github.com/knack-skills/knack/internal/registry/pages"
 )
-
-// cacheSize bounds the replies that are kept in memory.
-const cacheSize = 40 << 20
 
 // Options configure a [Server]. The zero value is private and rate-limited.
 type Options struct {
@@ -46,21 +43,16 @@ type Server struct {
 	crossSite http.CrossOriginProtection
 
 	limiter *limiter // nil if limits are lifted
-	replies cache[replyKey, *reply]
 	metrics metrics
-}
 
-// replyKey holds all that a shared reply depends on.
-type replyKey struct {
-	origin      origin
-	path, query string
+	skillReplies, catalogReplies cache[replyKey, keptReply]
 }
 
 // New returns the server of reg.
 func New(reg *registry.Registry, opts Options) (*Server, error) {
 	s := &Server{reg: reg, opts: opts, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler))}
 	s.pages = pages.New(reg, s.log)
-	s.replies.budget, s.metrics.started = cacheSize, time.Now()
+	s.skillReplies.budget, s.catalogReplies.budget, s.metrics.started = skillCacheSize, catalogCacheSize, time.Now()
 	if !opts.NoRateLimit {
 		s.limiter = newLimiter(*cmp.Or(opts.Rates, new(DefaultRates())))
 	}
@@ -104,7 +96,7 @@ func (s *Server) serve(rt *route, w http.ResponseWriter, r *http.Request) {
 	var rep *reply
 	err := s.admit(rt, &req, began)
 	if err == nil {
-		rep, err = s.respond(rt, &req)
+		rep, err = s.respond(rt, &req, began)
 	}
 	if err != nil {
 		rep = failure(&req, err)
@@ -114,25 +106,6 @@ func (s *Server) serve(rt *route, w http.ResponseWriter, r *http.Request) {
 	took := time.Since(began)
 	rt.tally.observe(rep.status, took)
 	s.record(rt, &req, rep.status, took, err)
-}
-
-// respond answers from memory if it can. Only the other way moves the request to the heap.
-func (s *Server) respond(rt *route, req *request) (*reply, error) {
-	generation, key := s.reg.Generation(), replyKey{req.origin, req.URL.EscapedPath(), req.URL.RawQuery}
-	if rt.shared {
-		if rep, ok := s.replies.get(generation, key); ok {
-			s.metrics.hits.Add(1)
-			return rep, nil
-		}
-		s.metrics.misses.Add(1)
-	}
-	own := *req
-	own.query = req.URL.Query()
-	rep, err := rt.handle(&own)
-	if err == nil && rt.shared && rep.status == http.StatusOK && rep.stream == nil {
-		s.replies.put(generation, key, rep, cap(rep.body)+len(req.RequestURI)+len(req.Host))
-	}
-	return rep, err
 }
 
 // record logs a request. Query strings and headers can hold secrets, and stay out.

@@ -18,11 +18,12 @@ import (
 
 // site is a running registry.
 type site struct {
-	t   testing.TB
-	reg *registry.Registry
-	srv *server.Server
-	url string
-	log logBuffer
+	t    testing.TB
+	reg  *registry.Registry
+	srv  *server.Server
+	url  string
+	data string
+	log  logBuffer
 }
 
 type logBuffer struct {
@@ -51,12 +52,12 @@ func must(t testing.TB, err error) {
 
 // open makes a registry that neither listens nor scans.
 func open(t testing.TB, opts server.Options, wait time.Duration) *site {
-	s := &site{t: t}
+	s := &site{t: t, data: t.TempDir()}
 	if opts.Log == nil {
 		opts.Log = slog.New(slog.NewJSONHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	}
 	var err error
-	s.reg, err = registry.Open(t.Context(), registry.Options{Data: t.TempDir(), NoSync: true, PublishWait: wait})
+	s.reg, err = registry.Open(t.Context(), registry.Options{Data: s.data, NoSync: true, PublishWait: wait})
 	must(t, err)
 	t.Cleanup(func() { must(t, s.reg.Close()) })
 	s.srv, err = server.New(s.reg, opts)

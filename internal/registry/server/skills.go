@@ -30,12 +30,7 @@ func (s *Server) list(req *request) (*reply, error) {
 }
 
 func (s *Server) detail(req *request) (*reply, error) {
-	detail, err := s.reg.Detail(req.Context(), req.ref())
-	if err != nil {
-		return nil, err
-	}
-	detail.LookAlikes, err = s.lookAlikes(req, hub.Ref{Owner: detail.Owner.Handle, Slug: detail.Skill.Slug})
-	return answer(detail, err)
+	return answer(s.reg.Detail(req.Context(), req.ref()))
 }
 
 func (s *Server) versions(req *request) (*reply, error) {

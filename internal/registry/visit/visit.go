@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/knack-skills/knack/internal/registry"
+	"github.com/knack-skills/knack/internal/ui"
 )
 
 // What the server and the pages agree on.
@@ -22,7 +23,6 @@ const (
 	SignInPath    = "/-/signin"
 	SignOutPath   = "/-/signout"
 	DevicePath    = "/-/device" // approves a device login; "code" holds the user code
-	AssetPrefix   = "/-/assets/"
 )
 
 // Visit is what is known about a request.
@@ -32,9 +32,9 @@ type Visit struct {
 	MayRead bool            // false only on an open path
 }
 
-// Open reports whether path is served to visitors who may not read.
+// Open reports whether an escaped path is served to visitors who may not read.
 func Open(path string) bool {
-	return path == SignInPath || path == SignOutPath || strings.HasPrefix(path, AssetPrefix)
+	return path == SignInPath || path == SignOutPath || strings.HasPrefix(path, ui.AssetPath)
 }
 
 type key struct{}
