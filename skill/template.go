@@ -2,24 +2,74 @@ package skill
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/knack-skills/knack/internal/text"
 )
 
 // Template returns the skill file that a new skill starts from.
 func Template(name, description string) []byte {
-	description = cmp.Or(text.Line(description), "Say in one line what this skill does and when to use it.")
-	return fmt.Appendf(nil, `---
-name: %s
-description: %s
----
-
-# %s
-
-Use this when the user asks for ...
+	return templateFile(name, description, `Use this when the user asks for ...
 
 1. Write each step as an instruction to the agent.
-2. Say what a good result looks like, and what to do when a step fails.
-`, encodeScalar(newString(name)), encodeScalar(newString(description)), name)
+2. Say what a good result looks like, and what to do when a step fails.`)
+}
+
+// ToolTemplate returns the files that a new tool skill starts from, by name.
+func ToolTemplate(name, description string) map[string][]byte {
+	tool := TemplateTool(name)
+	quoted, _ := json.Marshal(templateDescription(description)) // a string always encodes
+	return map[string][]byte{
+		FileName: templateFile(name, description, "Call the tool `"+tool+"` when the user asks for ..."),
+		ManifestName: fmt.Appendf(nil, `{
+  "name": %q,
+  "version": "0.1.0",
+  "description": %s,
+  "tools": [
+    {
+      "name": %q,
+      "description": "Counts the words in a text",
+      "parameters": {
+        "type": "object",
+        "properties": {
+          "input": { "type": "string", "description": "The text" }
+        },
+        "required": ["input"]
+      }
+    }
+  ],
+  "env": [],
+  "endpoints": [],
+  "sandbox": true
+}
+`, name, quoted, tool),
+		defaultEntry: fmt.Appendf(nil, `// Export one function for each tool in manifest.json. It gets the checked
+// arguments, and what it returns goes to the agent as JSON.
+
+/** @param {{input: string}} args */
+exports.%s = async ({ input }) => {
+  return { words: input.split(/\s+/).filter(Boolean).length };
+};
+`, tool),
+	}
+}
+
+// TemplateTool returns the name of the one tool in a [ToolTemplate].
+func TemplateTool(name string) string {
+	if strings.IndexAny(name, "0123456789") == 0 {
+		name = "_" + name
+	}
+	name = strings.ReplaceAll(name, "-", "_")
+	return name[:min(len(name), 64)]
+}
+
+func templateDescription(description string) string {
+	return cmp.Or(text.Line(description), "Say in one line what this skill does and when to use it.")
+}
+
+func templateFile(name, description, body string) []byte {
+	return fmt.Appendf(nil, "---\nname: %s\ndescription: %s\n---\n\n# %s\n\n%s\n",
+		encodeScalar(newString(name)), encodeScalar(newString(templateDescription(description))), name, body)
 }

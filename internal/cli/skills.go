@@ -11,7 +11,7 @@ import (
 func (a *app) skills() *cobra.Command {
 	cmd := group("skills", "List, explain and manage skills",
 		a.skillsList(), a.skillsInfo(), a.skillsCheck(), a.skillsWhy(), a.skillsPrompt(), a.skillsFind(), a.skillsSearch(),
-		a.skillsNew(), a.skillsValidate(), a.skillsAudit(), a.skillsEnable(), a.skillsDisable(),
+		a.skillsNew(), a.skillsCall(), a.skillsValidate(), a.skillsAudit(), a.skillsEnable(), a.skillsDisable(),
 		a.skillsInstall(), a.skillsUpdate(), a.skillsOutdated(), a.skillsDiff(), a.skillsVerify(), a.skillsSync(),
 		a.skillsPin(), a.skillsUnpin(), a.skillsUninstall(), a.skillsHistory(), a.skillsRollback(),
 		a.skillsLink(), a.skillsUnlink(), a.skillsSetup(), a.skillsGrant(), a.skillsPublish(),

@@ -17,6 +17,7 @@ import (
 type newOptions struct {
 	description string
 	dir         string
+	tool        bool
 }
 
 func (a *app) skillsNew() *cobra.Command {
@@ -25,13 +26,15 @@ func (a *app) skillsNew() *cobra.Command {
 		Use:   "new NAME",
 		Short: "Start a skill in the agent's workspace",
 		Example: `  knack skills new meeting-notes --description "Turn rough notes into decisions and action items."
-  knack skills new meeting-notes --dir .`,
+  knack skills new meeting-notes --dir .
+  knack skills new word-count --tool`,
 		Args:              wantArgs(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, args []string) error { return a.runNew(cmd.Context(), args[0], opts) },
 	}
 	cmd.Flags().StringVar(&opts.description, "description", "", "what the skill does and when to use it, in one line")
 	cmd.Flags().StringVar(&opts.dir, "dir", "", "make it in this `folder` (default: the workspace's skills)")
+	cmd.Flags().BoolVar(&opts.tool, "tool", false, "make a tool skill: a manifest.json, and an index.js that runs under Node")
 	return cmd
 }
 
@@ -47,7 +50,11 @@ func (a *app) runNew(ctx context.Context, name string, opts newOptions) error {
 		return err
 	}
 	dir := filepath.Join(parent, name)
-	if err := a.createSkill(ctx, dir, skill.Template(name, opts.description)); errors.Is(err, store.ErrExists) {
+	files := map[string][]byte{skill.FileName: skill.Template(name, opts.description)}
+	if opts.tool {
+		files = skill.ToolTemplate(name, opts.description)
+	}
+	if err := a.createSkill(ctx, dir, files); errors.Is(err, store.ErrExists) {
 		return withHint(fmt.Errorf("%s already exists", dir), "choose another name")
 	} else if err != nil {
 		return err
@@ -57,15 +64,22 @@ func (a *app) runNew(ctx context.Context, name string, opts newOptions) error {
 		return a.printJSON(map[string]any{"ok": true, "name": name, "filePath": path, "baseDir": dir})
 	}
 	a.stdout.printf("Created %s\nEdit it, then run `knack skills validate %s`.\n", text.Line(path), text.Arg(dir))
+	if opts.tool {
+		a.stdout.printf("Its tool is in manifest.json and index.js. Try `knack skills call %s %s --args '{\"input\": \"one two\"}'`.\n", name, skill.TemplateTool(name))
+	}
 	return nil
 }
 
-func (a *app) createSkill(ctx context.Context, dir string, content []byte) error {
+func (a *app) createSkill(ctx context.Context, dir string, files map[string][]byte) error {
 	s, name, err := a.storeAround(ctx, dir, false)
 	if err != nil {
 		return err
 	}
-	staged, err := s.Stage(ctx, fstest.MapFS{skill.FileName: {Data: content}}, store.StageOptions{Name: name})
+	folder := fstest.MapFS{}
+	for file, data := range files {
+		folder[file] = &fstest.MapFile{Data: data}
+	}
+	staged, err := s.Stage(ctx, folder, store.StageOptions{Name: name})
 	if err != nil {
 		return err
 	}

@@ -59,6 +59,13 @@ type State struct {
 	Rules   []Rule    `json:"rules"`
 }
 
+// Of returns what concerns one agent.
+func (state State) Of(agent string) State {
+	state.Pending = slices.DeleteFunc(slices.Clone(state.Pending), func(p Pending) bool { return p.Agent != agent })
+	state.Rules = slices.DeleteFunc(slices.Clone(state.Rules), func(r Rule) bool { return r.Agent != agent })
+	return state
+}
+
 // A Store holds the rules and requests of every agent. Many processes may use it at once.
 type Store struct{ path string }
 

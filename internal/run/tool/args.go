@@ -31,8 +31,8 @@ func lookup(e *catalog.Entry, name string) (skill.Tool, error) {
 
 // checkArgs returns the arguments as they should be passed on.
 func checkArgs(tool skill.Tool, args json.RawMessage) (json.RawMessage, error) {
-	if len(args) > maxJSONBytes {
-		return nil, fmt.Errorf("the arguments of %s are larger than %d MiB", tool.Name, maxJSONBytes>>20)
+	if len(args) > MaxJSONBytes {
+		return nil, fmt.Errorf("the arguments of %s are larger than %d MiB", tool.Name, MaxJSONBytes>>20)
 	}
 	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" {
 		args = json.RawMessage("{}")

@@ -14,7 +14,7 @@ import (
 
 // outcome reads what runner.cjs wrote. An error continues the words "tool X".
 func (c *call) outcome(result io.Reader, ended run.Result, printed string) (json.RawMessage, error) {
-	data, err := io.ReadAll(io.LimitReader(result, maxJSONBytes+1))
+	data, err := io.ReadAll(io.LimitReader(result, MaxJSONBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("left a result that cannot be read: %w", err)
 	}
@@ -26,8 +26,8 @@ func (c *call) outcome(result io.Reader, ended run.Result, printed string) (json
 		Error string
 	}
 	switch {
-	case len(data) > maxJSONBytes:
-		return nil, fmt.Errorf("returned more than %d MiB: write a file and return its path", maxJSONBytes>>20)
+	case len(data) > MaxJSONBytes:
+		return nil, fmt.Errorf("returned more than %d MiB: write a file and return its path", MaxJSONBytes>>20)
 	case json.Unmarshal(data, &reply) == nil && reply.Error != "":
 		return nil, fmt.Errorf("%.4000s", text.Block(c.runner.Mask(reply.Error)))
 	case reply.Value != nil:

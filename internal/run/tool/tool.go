@@ -20,9 +20,11 @@ import (
 	"github.com/knack-skills/knack/internal/run"
 )
 
+// MaxJSONBytes limits the arguments of a call, and its result.
+const MaxJSONBytes = 16 << 20
+
 const (
 	defaultTimeout = time.Minute
-	maxJSONBytes   = 16 << 20 // of the arguments, and of the result
 	maxLogBytes    = 1 << 20
 )
 
