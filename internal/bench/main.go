@@ -27,6 +27,7 @@ var suites = map[string]func(context.Context, *bench) error{
 	"audit":    auditSuite,
 	"corpus":   corpusSuite,
 	"install":  installSuite,
+	"mcp":      mcpSuite,
 	"read":     readSuite,
 	"registry": registrySuite,
 }

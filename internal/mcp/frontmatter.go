@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 
 	"go.yaml.in/yaml/v4"
 
@@ -17,7 +15,7 @@ import (
 
 // standardSkillFile returns the skill file in a form that any host can read, and its
 // frontmatter. A host parses the one strictly and compares it with the other, so a
-// file that knack only reads leniently is served as `validate --fix` would leave it.
+// file that knack only reads leniently is served under a new, plain header.
 func standardSkillFile(e *catalog.Entry) (data []byte, frontmatter json.RawMessage, err error) {
 	if !hasURI(e) {
 		return nil, nil, errors.New("it needs a " + skill.FileName + " and a standard name")
@@ -31,11 +29,19 @@ func standardSkillFile(e *catalog.Entry) (data []byte, frontmatter json.RawMessa
 	if frontmatter, err = strictFrontmatter(data, e.Name); err == nil {
 		return data, frontmatter, nil
 	}
-	changes, _ := skill.Fix(e.FS(), filepath.Base(e.Dir)) // without a repair, the first error stands
-	if i := slices.IndexFunc(changes, func(c skill.Change) bool { return c.Path == e.File }); i >= 0 {
-		data = changes[i].After
-		frontmatter, err = strictFrontmatter(data, e.Name)
+	fields := map[string]any{"name": e.Name, "description": e.Description}
+	if e.DisableModelInvocation {
+		fields["disable-model-invocation"] = true
 	}
+	if !e.UserInvocable {
+		fields["user-invocable"] = false
+	}
+	header, err := yaml.Marshal(fields)
+	if err != nil {
+		return nil, nil, err
+	}
+	data = fmt.Appendf(nil, "---\n%s---\n%s", header, skill.Body(data))
+	frontmatter, err = strictFrontmatter(data, e.Name)
 	return data, frontmatter, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/knack-skills/knack/config"
 	"github.com/knack-skills/knack/internal/live"
@@ -217,5 +218,23 @@ func TestDisablingReachesAConnectedClient(t *testing.T) {
 	}
 	if _, err := s.CallTool(t.Context(), &sdk.CallToolParams{Name: "adder__add"}); err == nil || s.serves("skill://notes/SKILL.md") {
 		t.Error("a disabled skill is still reachable")
+	}
+}
+
+func TestSkillFileIsServedInStandardForm(t *testing.T) {
+	const want = "---\ndescription: 'Use when: asked'\nname: notes\n---\nBody\n"
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(want)
+	must(t, err)
+	for name, saved := range map[string]string{
+		"clean": want, "BOM": "\uFEFF" + want, "UTF-16": utf16, "blank first line": "\n" + want,
+		"unquoted colon": "---\nname: notes\ndescription: Use when: asked\n---\nBody\n",
+		"no name":        "---\ndescription: 'Use when: asked'\n---\nBody\n",
+	} {
+		home := newHome(t)
+		must(t, os.WriteFile(inWorkspace(home, "skills/notes/SKILL.md"), []byte(saved), 0o644))
+		got, err := connect(t, home, nil).ReadResource(t.Context(), &sdk.ReadResourceParams{URI: "skill://notes/SKILL.md"})
+		if must(t, err); got.Contents[0].Text != want {
+			t.Errorf("%s: %q", name, got.Contents[0].Text)
+		}
 	}
 }
