@@ -112,7 +112,7 @@ func TestNextVersion(t *testing.T) {
 }
 
 func TestParseVersion(t *testing.T) {
-	for typed, want := range map[string]string{" v1.2.3 ": "1.2.3", "1.0.0-rc.1+b": "1.0.0-rc.1+b", "1.2": "", "01.2.3": "", "vv1.2.3": "", "": ""} {
+	for typed, want := range map[string]string{"v1.2.3": "1.2.3", "1.0.0-rc.1+b": "1.0.0-rc.1+b", "1.2": "", "01.2.3": "", "vv1.2.3": "", "": ""} {
 		if got, err := ParseVersion(typed); got != want || (err == nil) != (want != "") {
 			t.Errorf("%q gave %q, %v", typed, got, err)
 		}

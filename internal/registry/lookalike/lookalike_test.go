@@ -18,7 +18,7 @@ func TestNames(t *testing.T) {
 		set.Put(Skill{ID: int64(i), Owner: "ann", Slug: slug, Use: PopularUse})
 	}
 	for want, slugs := range map[string][]string{
-		"web-search": {"web-search", "websearch", "w-e-b-search", "vveb-search", "web-serach", "web-serch", "web-searchs", "eb-search", "w3b-5earch"},
+		"web-search": {"web-search", "websearch", "w-e-b-search", "vveb-search", "web-serach", "web-serch", "web-searchx", "eb-search", "w3b-5earch"},
 		"gmail":      {"grnail", "gma1l", "gmial", "mgail", "gamil", "gmali"},
 		"git":        {"git", "g1t", "g-it"},
 		"learning":   {"learing", "leanring", "leaming"},

@@ -7,7 +7,7 @@ import (
 
 // The bytes of replies that are kept in memory. They are apart so that searches push out no download.
 const (
-	skillCacheSize   = 28 << 20
+	skillCacheSize   = 24 << 20
 	catalogCacheSize = 4 << 20
 )
 
