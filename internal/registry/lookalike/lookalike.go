@@ -110,6 +110,8 @@ func (set *Set) Remove(id int64) {
 	}
 }
 
+func byUse(a, b *entry) int { return cmp.Or(cmp.Compare(b.Use, a.Use), cmp.Compare(a.ID, b.ID)) }
+
 // Of returns the few most used skills of other owners that s could be taken for.
 func (set *Set) Of(s Skill) []hub.LookAlike {
 	type match struct {
@@ -119,12 +121,15 @@ func (set *Set) Of(s Skill) []hub.LookAlike {
 	var matches []match
 	collect := func(shape string, reason func(*entry) string) {
 		for e := range set.near(shape) {
+			if len(matches) == maxReported && byUse(e, matches[maxReported-1].entry) >= 0 {
+				continue
+			}
 			why := reason(e)
 			if why == "" || e.Owner == s.Owner || !e.precedes(&s) || slices.ContainsFunc(matches, func(m match) bool { return m.entry == e }) {
 				continue
 			}
 			matches = append(matches, match{e, why})
-			slices.SortFunc(matches, func(a, b match) int { return cmp.Or(cmp.Compare(b.Use, a.Use), cmp.Compare(a.ID, b.ID)) })
+			slices.SortFunc(matches, func(a, b match) int { return byUse(a.entry, b.entry) })
 			matches = matches[:min(len(matches), maxReported)]
 		}
 	}
