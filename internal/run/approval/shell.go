@@ -23,9 +23,10 @@ func (c *command) parseShell() {
 	if strings.ContainsAny(c.Command, "\r\x00") {
 		c.cannotResolve("it holds a carriage return or a NUL")
 	}
-	// Shells and the parser disagree on whether a backslash continues a comment.
-	if strings.Contains(c.Command, "#") && strings.Contains(c.Command, "\\\n") {
-		c.cannotResolve("it has both a # and a continued line")
+	// They also disagree on a continued line inside a word, a comment or a here-document.
+	if n := strings.Count(c.Command, "\\\n"); n > 0 &&
+		(n != strings.Count(c.Command, " \\\n") || strings.Contains(c.Command, "#") || strings.Contains(c.Command, "<<")) {
+		c.cannotResolve("it continues a line in a way that shells may read differently")
 	}
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(c.Command), "")
 	if err != nil {
@@ -156,9 +157,6 @@ func (c *command) redirect(r *syntax.Redirect) redirect {
 			}
 		}
 	}
-	if strings.Contains(c.Command, "\\\n") && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) {
-		c.cannotResolve("it has both a here-document and a continued line")
-	}
 	return out
 }
 
@@ -179,7 +177,7 @@ func (c *command) literal(word *syntax.Word) string {
 			value.WriteString(piece.Value)
 		case *syntax.DblQuoted:
 			for _, inner := range piece.Parts {
-				if lit, ok := inner.(*syntax.Lit); ok && !strings.Contains(strings.ReplaceAll(lit.Value, "\\\n", ""), "$[") && !strings.HasSuffix(lit.Value, "$") {
+				if lit, ok := inner.(*syntax.Lit); ok && !strings.Contains(lit.Value, "$[") && !strings.HasSuffix(lit.Value, "$") {
 					value.WriteString(unescape(lit.Value, "$`\"\\"))
 				} else {
 					c.expands(word)
