@@ -1,0 +1,87 @@
+//go:build unix
+
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// A path that does not exist cannot be mounted read-only, so an empty folder
+// stands in for it. Git does not see an empty folder, and rmdir cannot lose
+// what someone outside the sandbox put in it meanwhile.
+//
+// Removing the folder would undo the mount in every sandbox, so each run holds
+// a shared lock on it and the last one out removes it. The sticky bit, set by
+// the same mkdir, tells any later run that the folder is not the user's.
+const placeholderMode = fs.ModeSticky | 0o755
+
+func isPlaceholder(info fs.FileInfo) bool {
+	return info.IsDir() && info.Mode()&(fs.ModeSticky|0o022) == fs.ModeSticky
+}
+
+func openFolder(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+}
+
+// holdPlaceholder makes or joins the placeholder at path, until the file is closed.
+func holdPlaceholder(path string) (*os.File, error) {
+	for {
+		err := os.Mkdir(path, placeholderMode)
+		made := err == nil
+		if !made && !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
+		f, err := openFolder(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if err := unix.Flock(int(f.Fd()), unix.LOCK_SH); err != nil && !errors.Is(err, unix.EINTR) {
+			f.Close()
+			return nil, fmt.Errorf("lock %s: %w", path, err)
+		} else if info, ok := stillAt(f, path); ok && err == nil {
+			if made && !isPlaceholder(info) && unix.Rmdir(path) == nil {
+				f.Close()
+				return nil, fmt.Errorf("the file system of %s keeps no file modes", path)
+			}
+			return f, nil
+		}
+		f.Close() // the last holder removed it first
+	}
+}
+
+// dropPlaceholder removes the placeholder at path unless a run holds it.
+func dropPlaceholder(path string) {
+	f, err := openFolder(path)
+	if err != nil {
+		return
+	}
+	defer f.Close()
+	if unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
+		return
+	}
+	defer unlock(f)
+	if info, ok := stillAt(f, path); ok && isPlaceholder(info) && errors.Is(unix.Rmdir(path), unix.ENOTEMPTY) {
+		_ = f.Chmod(info.Mode().Perm()) // it is the user's folder now; a later run tries again
+	}
+}
+
+// unlock frees the lock even if a child that is being forked has a copy of f.
+func unlock(f *os.File) {
+	_ = unix.Flock(int(f.Fd()), unix.LOCK_UN) // closing frees it too, only later
+}
+
+func stillAt(f *os.File, path string) (fs.FileInfo, bool) {
+	held, err := f.Stat()
+	if err != nil {
+		return nil, false
+	}
+	now, err := os.Lstat(path)
+	return now, err == nil && os.SameFile(held, now)
+}
