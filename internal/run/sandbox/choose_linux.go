@@ -22,12 +22,16 @@ func role(arg string) func() int {
 		return helperMain
 	case janitorArg:
 		return janitorMain
+	case forwarderArg:
+		return forwarderMain
 	}
 	return nil
 }
 
 func choose(name string, c Container) (Backend, error) {
 	switch name {
+	case Docker, Podman:
+		return newEngine(name, c)
 	case Seatbelt:
 		return nil, unavailable(name, errors.New("it is part of macOS"))
 	case Native, Bubblewrap, Landlock:

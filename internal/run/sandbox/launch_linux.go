@@ -116,10 +116,8 @@ func (t tier) Run(ctx context.Context, p Policy, c Command) (int, error) {
 		return 127, fmt.Errorf("%q in the sandbox: %w", c.Argv[0], exec.ErrNotFound)
 	case last.Start != "":
 		return 126, fmt.Errorf("cannot run %q in the sandbox: %s", c.Argv[0], last.Start)
-	case waitErr != nil && !errors.As(waitErr, &exit) && !errors.Is(waitErr, exec.ErrWaitDelay):
-		return last.Exit, waitErr // from one of c's writers
 	}
-	return last.Exit, nil
+	return last.Exit, streamError(waitErr)
 }
 
 // launch starts the helper and returns the parent's end of its control socket.

@@ -1,8 +1,9 @@
-//go:build unix
+//go:build linux || darwin
 
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -46,6 +47,33 @@ func (c Command) start(cmd *exec.Cmd) error {
 	return nil
 }
 
+// wait waits for a started cmd, relaying signals to it. If ctx ends first, it calls stop and kills cmd.
+func (c Command) wait(ctx context.Context, cmd *exec.Cmd, stop func()) (int, error) {
+	done := make(chan struct{})
+	defer close(done)
+	go c.relay(done, func(sig syscall.Signal) { _ = cmd.Process.Signal(sig) })
+	finished := context.AfterFunc(ctx, func() {
+		stop()
+		_ = cmd.Process.Kill() // it may have ended
+	})
+	err := cmd.Wait()
+	if !finished() {
+		return 128 + int(unix.SIGKILL), ctx.Err()
+	}
+	if cmd.ProcessState == nil {
+		return 0, err
+	}
+	return exitCode(cmd.ProcessState.Sys().(syscall.WaitStatus)), streamError(err)
+}
+
+// streamError returns what Wait gave only if it came from one of the command's writers.
+func streamError(err error) error {
+	if exit := new(exec.ExitError); errors.As(err, &exit) || errors.Is(err, exec.ErrWaitDelay) {
+		return nil
+	}
+	return err
+}
+
 // pipeGrace bounds the wait for output from processes that a back end could not end.
 const pipeGrace = 2 * time.Second
 
@@ -57,6 +85,10 @@ func (c Command) terminal() *os.File {
 		}
 	}
 	return nil
+}
+
+func (c Command) allTerminal() bool {
+	return Command{Stdin: c.Stdin}.terminal() != nil && Command{Stdout: c.Stdout}.terminal() != nil
 }
 
 // relay hands c's signals to send until done is closed.
