@@ -14,7 +14,7 @@ func (a *app) skills() *cobra.Command {
 		a.skillsNew(), a.skillsCall(), a.skillsValidate(), a.skillsAudit(), a.skillsEnable(), a.skillsDisable(),
 		a.skillsInstall(), a.skillsUpdate(), a.skillsOutdated(), a.skillsDiff(), a.skillsVerify(), a.skillsSync(),
 		a.skillsPin(), a.skillsUnpin(), a.skillsUninstall(), a.skillsHistory(), a.skillsRollback(),
-		a.skillsLink(), a.skillsUnlink(), a.skillsSetup(), a.skillsGrant(), a.skillsPublish(),
+		a.skillsLink(), a.skillsUnlink(), a.skillsSetup(), a.skillsExec(), a.skillsGrant(), a.skillsPublish(),
 	)
 	cmd.Example = "  knack skills check --agent writer"
 	cmd.RunE = func(*cobra.Command, []string) error { return a.runList(listOptions{}) }

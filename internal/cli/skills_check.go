@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,9 +32,12 @@ func (a *app) runCheck(verbose bool) error {
 	if err != nil {
 		return err
 	}
-	check := snap.Check()
+	check, confinement := snap.Check(), confinementOfAgent(snap)
 	if a.json {
-		return a.printJSON(check)
+		return a.printJSON(struct {
+			catalog.Check
+			Confinement agentConfinement `json:"confinement"`
+		}{check, confinement})
 	}
 
 	out, sum := a.stdout, check.Summary
@@ -43,6 +47,7 @@ func (a *app) runCheck(verbose bool) error {
 	out.printf("Disabled: %d\nBlocked by allowlist: %d\nExcluded by agent allowlist: %d\n", sum.Disabled, sum.Blocked, sum.AgentFiltered)
 	out.printf("%s Missing requirements: %d\n", out.paint(yellow, "✗"), sum.MissingRequirements)
 	out.printf("Prompt: about %d tokens (%d of %d characters)\n", check.Prompt.Tokens, check.Prompt.Chars, check.Prompt.Budget)
+	confinement.print(out)
 
 	section := func(title string, keep func(*catalog.Entry) bool, detail func(*catalog.Entry) string) {
 		rows, n := newTable(), 0
@@ -73,6 +78,8 @@ func (a *app) runCheck(verbose bool) error {
 		func(*catalog.Entry) string { return "disable-model-invocation" })
 	section("Missing requirements", func(e *catalog.Entry) bool { return e.State() == catalog.StateNeedsSetup }, (*catalog.Entry).Needs)
 	section("Switched off", func(e *catalog.Entry) bool { return e.Disabled || e.Blocked || e.Excluded }, (*catalog.Entry).Reason)
+	section("Refused variables", func(e *catalog.Entry) bool { return confinement.Refused[e.Name] != nil },
+		func(e *catalog.Entry) string { return strings.Join(confinement.Refused[e.Name], ", ") })
 
 	if verbose && len(snap.Diagnostics) > 0 {
 		out.printf("\n%s\n", out.paint(bold, "Diagnostics:"))

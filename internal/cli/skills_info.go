@@ -30,9 +30,12 @@ func (a *app) runInfo(name string) error {
 	if err != nil {
 		return err
 	}
-	info := snap.Info(e)
+	info, confinement := snap.Info(e), confinementOfSkill(snap, e)
 	if a.json {
-		return a.printJSON(info)
+		return a.printJSON(struct {
+			catalog.Info
+			Confinement skillConfinement `json:"confinement"`
+		}{info, confinement})
 	}
 
 	out, state := a.stdout, stateCell(e.State())
@@ -51,6 +54,7 @@ func (a *app) runInfo(name string) error {
 	detail("Not offered", e.Reason())
 	detail("Visible to model", yesNo(e.ModelVisible, fmt.Sprintf("%s, about %d tokens", e.Fit, snap.Cost(e).Tokens)))
 	detail("Available as command", yesNo(e.CommandVisible, "/"+e.Command))
+	out.printf("  Runs: %s\n", strings.Join(confinement.lines(), "\n    "))
 
 	if len(e.Gates) > 0 {
 		out.printf("\nRequirements:\n")

@@ -30,6 +30,11 @@ func (a *app) runWhy(name string) error {
 		return err
 	}
 	x := snap.Why(name)
+	if e, err := snap.Lookup(name); err == nil && x.Found {
+		for _, line := range confinementOfSkill(snap, e).lines() {
+			x.Steps = append(x.Steps, catalog.Step{Stage: "run", Outcome: catalog.Noted, Detail: line})
+		}
+	}
 	if a.json {
 		err = a.printJSON(x)
 	} else {

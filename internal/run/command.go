@@ -9,9 +9,11 @@ package run
 import (
 	"context"
 	"io"
+	"os"
 	"time"
 
 	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/run/approval"
 )
 
 // A Command is one process to run.
@@ -23,6 +25,10 @@ type Command struct {
 	Shell string
 	// Dir is the working folder: by default, the agent's workspace.
 	Dir string
+	// TypedIn is the folder where a person typed the command. It stands in for
+	// an empty Dir, unless the command is confined and may not read it: then
+	// relative paths in Argv are made absolute.
+	TypedIn string
 	// Env holds NAME=value pairs to add. They are neither checked nor masked.
 	Env []string
 
@@ -30,6 +36,8 @@ type Command struct {
 	// same writer or nil.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Signals are passed on to the command.
+	Signals <-chan os.Signal
 	// Timeout ends the command and all that it started. Zero is no limit.
 	Timeout time.Duration
 	// MaxOutput is how many bytes of each stream are passed on; the rest is
@@ -48,6 +56,8 @@ type Command struct {
 	Also Reach
 	// Ask puts a question to a person, one at a time. Nil means that nobody is there.
 	Ask Asker
+	// Approve, if set, is asked in place of Ask whether a model's command may run.
+	Approve approval.Asker
 }
 
 // Reach lists hosts, and absolute paths.
@@ -88,7 +98,7 @@ type Denial struct {
 
 // String says what was denied and how to allow it, on one line.
 func (d Denial) String() string {
-	what := map[Kind]string{KindHost: "reach ", KindRead: "read ", KindWrite: "write ", KindOffer: "use "}[d.Kind]
+	what := map[Kind]string{KindHost: "reach ", KindRead: "read ", KindWrite: "write ", KindOffer: "have "}[d.Kind]
 	if d.Fix == "" {
 		return "the command may not " + what + d.Target
 	}
@@ -116,13 +126,3 @@ const (
 
 // An Asker puts a question to a person. It answers No when ctx ends.
 type Asker func(ctx context.Context, q Question) Answer
-
-// Status says how a skill's commands run.
-type Status struct {
-	Confined bool   `json:"confined"`
-	Reason   string `json:"reason"`
-	// Refused names the configured variables that could hijack a loader or a shell.
-	Refused []string `json:"refusedEnv,omitempty"`
-	// Unreadable says which configured variables have no value, and why.
-	Unreadable []string `json:"unreadableEnv,omitempty"`
-}

@@ -1,0 +1,277 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/grant"
+	"github.com/knack-skills/knack/internal/run/sandbox"
+)
+
+// Names that unconfined programs obey. A confined command changes none of them.
+const (
+	// obeyedAtTop cannot even be made, at the top of a workspace or a repository.
+	obeyedAtTop = "AGENTS.md SOUL.md USER.md IDENTITY.md TOOLS.md HEARTBEAT.md BOOT.md BOOTSTRAP.md MEMORY.md " +
+		"CLAUDE.md CLAUDE.local.md AGENTS.override.md GEMINI.md .cursorrules .mcp.json .env .envrc " +
+		".agents .claude .codex .cursor .gemini .openclaw .vscode"
+	// obeyedAnywhere is kept wherever it is found.
+	obeyedAnywhere  = obeyedAtTop + " .windsurfrules .clinerules copilot-instructions.md .husky .githooks .pre-commit-config.yaml .gitconfig"
+	obeyedWorkspace = "skills hooks knack.lock .clawhub .clawdhub"
+	obeyedInHome    = ".gitconfig .config/git .profile .bashrc .bash_profile .zshrc .zshenv .zprofile .config/fish " +
+		".config/autostart .config/systemd .config/environment.d Library/LaunchAgents .ssh/config .ssh/authorized_keys " +
+		".agents .claude .claude.json .codex .cursor .gemini"
+)
+
+// mostSearched bounds the search of one folder for .env files and repositories.
+const mostSearched = 20_000
+
+// Bounds are the files that a confined command may touch.
+type Bounds struct {
+	policy sandbox.Policy
+	// absent holds what must not appear, but cannot have a stand-in either.
+	absent   []string
+	warnings []string
+}
+
+// Bounds returns the limits of a confined command of e, which may be nil.
+func (r *Runner) Bounds(ctx context.Context, e *catalog.Entry) (*Bounds, error) {
+	g, _, err := r.grantOf(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	return r.bounds(e, r.provenance(e), g), nil
+}
+
+// CanRead reports whether the file at an absolute path may be read.
+func (b *Bounds) CanRead(path string) bool {
+	p := &b.policy
+	return b.opens(resolve(path), slices.Concat(p.Read, p.Write, p.Own, under("/", "usr bin sbin lib lib64 etc private/etc")))
+}
+
+// CanWrite reports whether the file at an absolute path may be written or made.
+func (b *Bounds) CanWrite(path string) bool {
+	path = resolve(path)
+	return b.opens(path, b.policy.Own) || b.opens(path, b.policy.Write) && !b.obeyed(path)
+}
+
+func (b *Bounds) opens(path string, open []string) bool {
+	if isDotenv(filepath.Base(path)) && !isDir(path) {
+		return false
+	}
+	return filepath.IsAbs(path) && depthIn(path, open) > depthIn(path, b.policy.Hidden)
+}
+
+// obeyed also knows the names that a sandbox can guard only once they exist.
+func (b *Bounds) obeyed(path string) bool {
+	inside := path[max(0, depthIn(path, b.policy.Write)):]
+	return within(path, b.policy.ReadOnly...) ||
+		slices.ContainsFunc(strings.Split(inside, string(filepath.Separator)), func(name string) bool { return isObeyed(name) || sameName(name, ".git") })
+}
+
+func isObeyed(name string) bool {
+	for obeyed := range strings.SplitSeq(obeyedAnywhere, " ") {
+		if strings.EqualFold(name, obeyed) {
+			return true
+		}
+	}
+	return false
+}
+
+func isDotenv(name string) bool {
+	kind, ok := strings.CutPrefix(strings.ToLower(name), ".env")
+	return ok && (kind == "" || kind[0] == '.' && !slices.Contains([]string{".example", ".sample", ".template", ".dist"}, kind))
+}
+
+// places are the folders that every command's bounds are made from, with links followed.
+type places struct {
+	home string
+	// private are the homes and the state, which nothing may open whole.
+	private []string
+	// workspace is "" if it cannot be opened, because it is the state or holds a home.
+	workspace  string
+	workspaces []string // of every agent
+	roots      []string // of every agent
+	settings   []string
+}
+
+func (r *Runner) findPlaces() places {
+	cfg := r.snap.Config
+	state := resolve(cfg.Paths.State)
+	p := places{home: resolve(cfg.Paths.OSHome), workspace: resolve(r.snap.Agent.Workspace)}
+	homes := []string{p.home, resolve(cfg.Paths.Home)}
+	p.private = append(homes, state, resolve(cfg.Paths.Data))
+	if holdsAny(p.workspace, homes...) || p.workspace == state {
+		p.workspace = ""
+	}
+	p.roots = under(p.home, ".agents/skills")
+	for _, root := range r.snap.Roots {
+		p.roots = append(p.roots, root.Dir)
+	}
+	for _, agent := range cfg.Agents() {
+		p.workspaces = append(p.workspaces, resolve(agent.Workspace))
+		p.roots = slices.Concat(p.roots, under(agent.Workspace, "skills .agents/skills"), under(agent.Dir, "workshop-skills"))
+		p.settings = append(p.settings, agent.Dir)
+	}
+	p.settings = slices.Concat(p.settings, cfg.Files(), p.private[len(homes):])
+	for _, list := range []*[]string{&p.roots, &p.settings} {
+		for i, path := range *list {
+			(*list)[i] = resolve(path)
+		}
+		*list = sorted(*list)
+	}
+	return p
+}
+
+func (r *Runner) bounds(e *catalog.Entry, from provenance, g grant.Grant) *Bounds {
+	at, b := r.places(), new(Bounds)
+	p := &b.policy
+	// A granted path has no link in it, unless one was put there since.
+	moved := func(path string) bool { return resolve(path) != path }
+	p.Read, p.Write = slices.DeleteFunc(slices.Clone(g.Read), moved), slices.DeleteFunc(slices.Clone(g.Write), moved)
+	p.Home, p.Own = r.snap.Config.Paths.OSHome, r.ownFolders(e, from)
+	switch settings, _ := r.settings(); {
+	case at.workspace == "":
+		b.warnings = append(b.warnings, fmt.Sprintf("the workspace %s holds the home or is the state folder, so a confined command gets only the parts that its skill was granted", r.snap.Agent.Workspace))
+	case settings.WorkspaceAccess == "ro":
+		p.Read = append(p.Read, at.workspace)
+	case settings.WorkspaceAccess != "none":
+		p.Write = append(p.Write, at.workspace)
+	}
+
+	// Other skills are hidden whole, which also covers their .env files.
+	p.Hidden = slices.Clone(at.settings)
+	for _, root := range at.roots {
+		if !holdsAny(root, at.private...) && !holdsAny(root, at.workspace) && (e == nil || root != resolve(e.Dir)) {
+			p.Hidden = append(p.Hidden, root)
+		}
+	}
+	kept := slices.Concat(at.roots, r.snap.Config.Files(), under(at.home, obeyedInHome), pathFolders())
+	for _, root := range r.snap.Roots {
+		kept = append(kept, root.Dir) // as spelled, in case it is a link
+	}
+	for _, root := range at.roots {
+		if parent := filepath.Dir(root); filepath.Base(root) == "skills" {
+			kept = append(kept, under(parent, "knack.lock .clawhub")...)
+		}
+	}
+	for _, workspace := range at.workspaces {
+		kept = slices.Concat(kept, under(workspace, obeyedAtTop+" "+obeyedWorkspace), b.gitControls(workspace))
+	}
+	if self, err := os.Executable(); err == nil {
+		kept = append(kept, self)
+	}
+	if e != nil {
+		p.Read, kept = append(p.Read, resolve(e.Dir)), append(kept, e.Dir)
+	}
+	kept = append(kept, r.linkedSkills()...)
+	for _, dir := range sorted(slices.Concat(p.Read, p.Write)) {
+		kept = append(kept, b.search(dir)...)
+	}
+	if e != nil {
+		p.Read = append(p.Read, e.Dir)
+	}
+	p.Read = append(p.Read, programFolders(at.home, at.private)...)
+	b.keep(kept, at.workspace)
+	p.Read, p.Write, p.Hidden = sorted(p.Read), sorted(p.Write), sorted(p.Hidden)
+	return b
+}
+
+// findLinkedSkills lists the folders of skills that a root holds only by a link.
+func (r *Runner) findLinkedSkills() []string {
+	folders := slices.Clone(r.snap.Config.Skills.Load.AllowSymlinkTargets)
+	for _, root := range r.places().roots {
+		entries, _ := os.ReadDir(root)
+		for _, entry := range entries {
+			if entry.Type()&os.ModeSymlink != 0 {
+				folders = append(folders, resolve(filepath.Join(root, entry.Name())))
+			}
+		}
+	}
+	return folders
+}
+
+// keep makes read-only those of the paths that could otherwise be written, and what they link to.
+// It passes over a folder around the workspace, such as ~/.openclaw when another agent works in the home.
+func (b *Bounds) keep(paths []string, workspace string) {
+	p := &b.policy
+	var reachable []string
+	for _, path := range sorted(paths) {
+		for _, path := range []string{path, resolve(path)} {
+			if within(path, p.Write...) || holdsAny(path, p.Write...) && !holdsAny(path, workspace) {
+				reachable = append(reachable, path)
+			}
+		}
+	}
+	p.ReadOnly = sorted(reachable)
+}
+
+// search hides the .env files below top, and returns what is obeyed there.
+func (b *Bounds) search(top string) (obeyed []string) {
+	p := &b.policy
+	if isDotenv(filepath.Base(top)) && !isDir(top) {
+		p.Hidden = append(p.Hidden, top)
+	}
+	if exists(filepath.Join(top, ".git")) {
+		obeyed = under(top, obeyedAtTop)
+	}
+	seen := 0
+	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
+		if seen > mostSearched {
+			b.warnings = append(b.warnings, fmt.Sprintf("%s has over %d files, so .env files and git hooks are guarded only in its upper folders", top, mostSearched))
+			break
+		}
+		entries, _ := os.ReadDir(queue[0]) // what knack cannot list, the command cannot either
+		seen += len(entries)
+		for _, entry := range entries {
+			name := entry.Name()
+			path := filepath.Join(queue[0], name)
+			if isDotenv(name) && !isDir(path) {
+				p.Hidden = append(p.Hidden, resolve(path))
+			}
+			switch {
+			case name == ".git":
+				obeyed = append(obeyed, b.gitControls(queue[0])...)
+				continue
+			case isObeyed(name):
+				obeyed = append(obeyed, path)
+			}
+			if entry.IsDir() && name != "node_modules" && name != "site-packages" && !slices.Contains(p.Hidden, path) {
+				queue = append(queue, path)
+			}
+		}
+	}
+	return obeyed
+}
+
+// gitControls lists the files by which a repository in dir makes git run a program.
+func (b *Bounds) gitControls(dir string) []string {
+	git := filepath.Join(dir, ".git")
+	if !isDir(git) {
+		return []string{git}
+	}
+	// commondir would send git to another config, and git stops at a folder of that name.
+	controls := under(git, "hooks config")
+	for _, path := range under(git, "commondir config.worktree modules worktrees") {
+		if exists(path) {
+			controls = append(controls, path)
+		} else if filepath.Base(path) == "commondir" && within(path, b.policy.Write...) {
+			b.absent = append(b.absent, path)
+		}
+	}
+	return controls
+}
+
+// sweep removes what the command made and should not have.
+func (b *Bounds) sweep() (denials []Denial) {
+	for _, path := range sorted(b.absent) {
+		if dir := filepath.Dir(path); resolve(dir) == dir && os.Remove(path) == nil {
+			denials = append(denials, Denial{Kind: KindWrite, Target: path})
+		}
+	}
+	return denials
+}

@@ -1,0 +1,28 @@
+//go:build unix
+
+package run
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+func shell(script string) []string { return []string{"/bin/sh", "-c", script} }
+
+// detach gives the command a session, so that its children can be found. A
+// mere process group would be stopped when it read the terminal.
+func detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+
+func signalTree(p *os.Process, sig os.Signal) {
+	if number, ok := sig.(syscall.Signal); ok {
+		_ = syscall.Kill(-p.Pid, number) // it fails if all have ended
+	}
+}
+
+func exitCode(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}
