@@ -116,7 +116,7 @@ func (c *command) pending() Pending {
 func joinArgs(args []string) string {
 	words := slices.Clone(args)
 	for i, word := range words {
-		if !text.IsWord(word) {
+		if !text.IsWord(strings.TrimLeft(word, "-")) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
