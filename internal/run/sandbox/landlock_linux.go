@@ -78,7 +78,8 @@ func hostRules(v *view, temp string) []rule {
 			return
 		}
 		limited := func(limit string) bool { return within(path, limit) && v.access(limit) < level }
-		if !slices.ContainsFunc(limits, limited) && (level == readAccess || !slices.ContainsFunc(v.pinLinks, func(l string) bool { return within(path, l) })) {
+		pinned := func(link string) bool { return level == writeAccess && within(path, link) }
+		if !slices.ContainsFunc(limits, limited) && !slices.ContainsFunc(v.pinLinks, pinned) {
 			rules = append(rules, rule{path, rights})
 			return
 		}

@@ -61,9 +61,6 @@ func (t tier) Run(ctx context.Context, p Policy, c Command) (int, error) {
 	}
 	p = p.withSystem(systemFolders())
 	o := orders{Tier: t.name, ABI: t.abi, Argv: toBytes(c.Argv), Env: toBytes(p.Env), Home: p.Home, Temp: "/tmp", Proxy: p.Proxy != nil}
-	if t.name == Landlock {
-		p.Read, p.Write = slices.Concat(p.Read, p.Write), nil
-	}
 	v, err := newView(p)
 	if err != nil {
 		return 0, err
@@ -83,6 +80,7 @@ func (t tier) Run(ctx context.Context, p Policy, c Command) (int, error) {
 	}
 	defer held.end()
 	if t.name == Landlock {
+		v.read, v.write = slices.Concat(v.read, v.write), nil
 		o.Rules = hostRules(v, o.Temp)
 	} else {
 		o.Mounts, o.PinLinks = v.mounts(), v.pinLinks

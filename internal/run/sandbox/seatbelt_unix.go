@@ -93,6 +93,7 @@ func (s seatbelt) Run(ctx context.Context, p Policy, c Command) (int, error) {
 const seatbeltBase = `(version 1)
 (deny default)
 (allow process-exec process-fork sysctl-read file-read-metadata pseudo-tty ipc-posix-sem)
+(deny sysctl-read (sysctl-name-prefix "kern.procargs"))
 (allow signal process-info* (target same-sandbox))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.trustd.agent"))
 (allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))
