@@ -23,6 +23,10 @@ func standardSkillFile(e *catalog.Entry) (data []byte, frontmatter json.RawMessa
 	if data, err = e.ReadFile(nil); err != nil {
 		return nil, nil, err
 	}
+	// The file may have changed since it was loaded, so the loader's limits on size and aliases apply again.
+	if _, err := skill.Parse(data, e.Name); err != nil {
+		return nil, nil, err
+	}
 	if data, err = text.Decode(data); err != nil {
 		return nil, nil, err
 	}
