@@ -85,9 +85,7 @@ func (f *fixture) state() State {
 	return state
 }
 
-func says(answer Answer) Asker {
-	return func(context.Context, Pending) (Answer, error) { return answer, nil }
-}
+func saysAlways(context.Context, Pending) (Answer, error) { return Always, nil }
 
 func TestPolicy(t *testing.T) {
 	for settings, want := range map[string]string{
@@ -177,7 +175,7 @@ func TestAlwaysBinds(t *testing.T) {
 		"program":     func(f *fixture, r *Request) { f.write("new/python3", "binary"); r.Path = f.home + "/new:" + r.Path },
 	} {
 		f := newFixture(t, "{}")
-		must(t, f.Check(t.Context(), f.request(line), says(Always)))
+		must(t, f.Check(t.Context(), f.request(line), saysAlways))
 		req := f.request(`python3 "job.py" a\ b >out`)
 		if !f.allowed(req) {
 			t.Fatal("the same command was denied")
@@ -194,7 +192,7 @@ func TestAlwaysBindsScripts(t *testing.T) {
 		"cd sub && python3 job.py": "sub/job.py", "make all": "Makefile", "awk --file=job.sh": "job.sh",
 	} {
 		f := newFixture(t, "{}")
-		must(t, f.Check(t.Context(), f.request(line), says(Always)))
+		must(t, f.Check(t.Context(), f.request(line), saysAlways))
 		before := f.allowed(f.request(line))
 		if f.write("work/"+script, "#!changed"); !before || f.allowed(f.request(line)) {
 			t.Errorf("%s: want it allowed until %s changes", line, script)
@@ -205,7 +203,7 @@ func TestAlwaysBindsScripts(t *testing.T) {
 func TestSavedCommandsCombine(t *testing.T) {
 	f := newFixture(t, "{}")
 	for _, line := range []string{"git status", "git log", "./job.sh", "echo a && rm x"} {
-		must(t, f.Check(t.Context(), f.request(line), says(Always)))
+		must(t, f.Check(t.Context(), f.request(line), saysAlways))
 	}
 	for line, want := range map[string]bool{
 		"git status && git log": true, "./job.sh | git log": true, "echo a && rm x": true,
@@ -219,7 +217,7 @@ func TestSavedCommandsCombine(t *testing.T) {
 
 func TestUnresolvedIsAllowedOnlyOnce(t *testing.T) {
 	f := newFixture(t, "{}")
-	must(t, f.Check(t.Context(), f.request("echo $A"), says(Always)))
+	must(t, f.Check(t.Context(), f.request("echo $A"), saysAlways))
 	p := f.listed("echo $A")
 	if _, err := f.store.Answer(t.Context(), p.ID, Always); err == nil || !strings.Contains(err.Error(), "$A") {
 		t.Errorf("saving it gave %v", err)
@@ -305,7 +303,7 @@ func TestUnreadableStoreAllowsNothing(t *testing.T) {
 	for _, content := range []string{`{"rules": [`, `{"version": 2}`} {
 		f := newFixture(t, "{}")
 		f.write(".openclaw/knack/approvals.json", content)
-		err := f.Check(t.Context(), f.request("git log"), says(Always))
+		err := f.Check(t.Context(), f.request("git log"), saysAlways)
 		if kept, _ := os.ReadFile(f.store.path); !strings.Contains(fmt.Sprint(err), "approvals.json") || string(kept) != content {
 			t.Errorf("%s: got %v, and the file holds %s", content, err, kept)
 		}

@@ -91,7 +91,7 @@ func (c *call) install(ctx context.Context, stage string) error {
 	dir, cache := c.abs(stage), filepath.Join(stage, "cache")
 	defer func() { _ = c.data.RemoveAll(cache) }()
 	base := run.Command{Dir: dir, Timeout: installTimeout}
-	flags := []string{"--prefix=" + dir, "--cache=" + c.abs(cache), "--update-notifier=false"}
+	flags := []string{"--prefix=" + dir, "--cache=" + c.abs(cache), "--update-notifier=false", "--logs-max=0"}
 	if settings := filepath.Join(c.runner.Snapshot().Config.Paths.OSHome, ".npmrc"); isFile(settings) {
 		flags, base.Also.Read = append(flags, "--userconfig="+settings), []string{settings}
 	}
