@@ -21,17 +21,16 @@ import (
 // These are the structs of seccomp_unotify(2).
 type (
 	notification struct {
-		id         uint64
-		pid, flags uint32
-		call, arch uint32
-		address    uint64
-		args       [6]uint64
+		id   uint64
+		pid  uint32
+		_    [20]byte // flags, call, architecture, instruction pointer
+		args [6]uint64
 	}
 	response struct {
 		id    uint64
-		value int64
+		_     int64 // the value returned
 		errno int32
-		flags uint32
+		_     uint32 // flags
 	}
 	addedFile struct {
 		id                           uint64

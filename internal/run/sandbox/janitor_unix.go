@@ -3,14 +3,11 @@
 package sandbox
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"runtime"
 	"syscall"
 	"time"
 )
@@ -70,7 +67,7 @@ func newLease(l litter) (_ *lease, err error) {
 	}
 	defer r.Close()
 	s.alive = w
-	janitor, err := self(janitorArg)
+	janitor, err := janitorCommand(string(orders))
 	if err != nil {
 		return nil, err
 	}
@@ -80,9 +77,6 @@ func newLease(l litter) (_ *lease, err error) {
 		return nil, err
 	}
 	s.janitor = janitor
-	if _, err := w.Write(orders); err != nil {
-		return nil, err
-	}
 	for _, path := range l.Placeholders {
 		lock, err := holdPlaceholder(path)
 		if err != nil {
@@ -117,11 +111,11 @@ func (s *lease) end() {
 }
 
 func janitorMain() int {
-	orders, _ := io.ReadAll(os.Stdin) // returns once the lease's holders are gone
 	var l litter
-	if json.NewDecoder(bytes.NewReader(orders)).Decode(&l) != nil {
+	if len(os.Args) != 3 || json.Unmarshal([]byte(os.Args[2]), &l) != nil {
 		return 1
 	}
+	_, _ = io.Copy(io.Discard, os.Stdin) // returns once the lease's holders are gone
 	if len(l.Stop) > 0 {
 		_ = exec.Command(l.Stop[0], l.Stop[1:]...).Run() // nobody is left to tell
 	}
@@ -132,14 +126,15 @@ func janitorMain() int {
 	return 0
 }
 
-// self returns a command that starts this program again, in the role that arg names.
-func self(arg string) (*exec.Cmd, error) {
-	path := "/proc/self/exe" // still this program after an upgrade has replaced the file
-	if runtime.GOOS != "linux" {
-		var err error
-		if path, err = os.Executable(); err != nil {
-			return nil, err
-		}
+// janitorCommand lets a shell, where there is one, do the waiting: it starts
+// several times faster than this program, which is then seldom needed.
+func janitorCommand(orders string) (*exec.Cmd, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
 	}
-	return &exec.Cmd{Path: path, Args: []string{filepath.Base(os.Args[0]), arg}}, nil
+	if shell, err := exec.LookPath("/bin/sh"); err == nil {
+		return exec.Command(shell, "-c", `read -r line; exec "$0" "$@"`, program, janitorArg, orders), nil
+	}
+	return exec.Command(program, janitorArg, orders), nil
 }

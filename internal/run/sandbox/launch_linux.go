@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -134,7 +135,8 @@ func (t tier) launch(o orders, c Command, held *lease) (*exec.Cmd, *net.UnixConn
 		return nil, nil, err
 	}
 
-	cmd, err := self(helperArg)
+	// That path is still this program after an upgrade has replaced the file.
+	cmd := &exec.Cmd{Path: "/proc/self/exe", Args: []string{filepath.Base(os.Args[0]), helperArg}}
 	switch t.name {
 	case Native:
 		cmd.SysProcAttr = namespaces()

@@ -25,8 +25,15 @@ func TestProxyIsReached(t *testing.T) {
 		defer server.Close()
 		url := "http://" + server.Addr().String() + "/a"
 		clients := []string{`"$SELF" probe get `}
-		if _, err := exec.LookPath("/usr/bin/curl"); err == nil {
-			clients = append(clients, "curl -sS -m 20 ")
+		for program, args := range map[string]string{
+			"curl":    "-sS -m 20",
+			"python3": `-c 'import sys, urllib.request as u; print(u.urlopen(sys.argv[1]).read().decode(), end="")'`,
+			"node": `--no-warnings -e 'const p = new URL(process.env.HTTP_PROXY)
+				http.get({host: p.hostname, port: p.port, path: process.argv[1], agent: new http.Agent()}, r => r.pipe(process.stdout))'`,
+		} {
+			if _, err := exec.LookPath("/usr/bin/" + program); err == nil {
+				clients = append(clients, program+" "+args+" ")
+			}
 		}
 		for _, client := range clients {
 			if out, _ := s.sh(client + url); out != "proxied "+url {

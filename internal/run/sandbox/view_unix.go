@@ -44,8 +44,8 @@ func systemFolders() []string {
 
 // systemSecrets returns what only its file mode guards, where that does not stop this user.
 func systemSecrets() []string {
-	keys, _ := filepath.Glob("/etc/ssh/ssh_host_*_key") // the pattern is well formed
-	all := append(keys, "/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssl/private", "/etc/krb5.keytab")
+	all, _ := filepath.Glob("/etc/ssh/ssh_host_*_key") // the pattern is well formed
+	all = append(all, "/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssl/private", "/etc/krb5.keytab")
 	return slices.DeleteFunc(all, func(path string) bool { return unix.Access(path, unix.R_OK) != nil })
 }
 
