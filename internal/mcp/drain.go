@@ -23,12 +23,21 @@ func (t draining) Connect(ctx context.Context) (sdk.Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &drainingConn{Connection: conn}, nil
+	c := &drainingConn{Connection: conn}
+	c.open, c.close = context.WithCancel(context.Background())
+	return c, nil
 }
 
 type drainingConn struct {
 	sdk.Connection
 	unanswered sync.Map // jsonrpc.ID → a channel that its answer closes
+	open       context.Context
+	close      context.CancelFunc
+}
+
+func (c *drainingConn) Close() error {
+	c.close()
+	return c.Connection.Close()
 }
 
 func (c *drainingConn) Read(ctx context.Context) (jsonrpc.Message, error) {
@@ -38,7 +47,7 @@ func (c *drainingConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 		c.unanswered.Store(req.ID, make(chan struct{}))
 	}
 	if errors.Is(err, io.EOF) {
-		ctx, cancel := context.WithTimeout(ctx, drainWait)
+		ctx, cancel := context.WithTimeout(c.open, drainWait)
 		defer cancel()
 		for _, answered := range c.unanswered.Range {
 			select {
