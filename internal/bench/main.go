@@ -30,6 +30,7 @@ var suites = map[string]func(context.Context, *bench) error{
 	"mcp":      mcpSuite,
 	"read":     readSuite,
 	"registry": registrySuite,
+	"run":      runSuite,
 }
 
 // bench is what the suites share.

@@ -207,7 +207,11 @@ func (b *Bounds) keep(paths []string, workspace string) {
 			}
 		}
 	}
-	p.ReadOnly = sorted(reachable)
+	for _, path := range sorted(reachable) { // a folder sorts before what it holds
+		if !within(path, p.ReadOnly...) {
+			p.ReadOnly = append(p.ReadOnly, path)
+		}
+	}
 }
 
 // search hides the .env files below top, and returns what is obeyed there.
@@ -251,7 +255,7 @@ func (b *Bounds) search(top string) (obeyed []string) {
 // gitControls lists the files by which a repository in dir makes git run a program.
 func (b *Bounds) gitControls(dir string) []string {
 	git := filepath.Join(dir, ".git")
-	if !isDir(git) {
+	if entries, _ := os.ReadDir(git); len(entries) == 0 { // absent, a file, or another command's stand-in
 		return []string{git}
 	}
 	// commondir would send git to another config, and git stops at a folder of that name.

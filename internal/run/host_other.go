@@ -26,3 +26,5 @@ func signalTree(p *os.Process, sig os.Signal) {
 func waited(p *os.Process) bool { return p.WithHandle(func(uintptr) {}) != nil }
 
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }
+
+func standInForLocks([]string) (release func()) { return func() {} }

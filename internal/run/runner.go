@@ -180,6 +180,10 @@ func (j *job) runConfined(ctx context.Context, backend sandbox.Backend) error {
 	policy := bounds.policy
 	policy.Dir, policy.Env = resolve(j.Dir), j.environment(ctx)
 	policy.Read = append(policy.Read, certificateFiles()...)
+	defer standInForLocks(policy.ReadOnly)()
+	if err := preloadNode(&policy, j.runner.snap.Config.Paths.Data); err != nil {
+		return err
+	}
 	err = j.supervise(ctx, func(ctx context.Context, c sandbox.Command) (int, error) {
 		ctx, cancel := context.WithCancel(ctx) // ends a question that is still open
 		defer cancel()
