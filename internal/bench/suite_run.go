@@ -24,7 +24,9 @@ func runSuite(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	var info struct{ Confinement struct{ Tier, Problem string } }
+	var info struct {
+		Confinement struct{ Tier, Problem string }
+	}
 	if err := json.Unmarshal(out, &info); err != nil || info.Confinement.Tier == "" {
 		return errors.Join(fmt.Errorf("the skill would not be confined: %s", info.Confinement.Problem), err)
 	}

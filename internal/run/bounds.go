@@ -104,7 +104,7 @@ func (r *Runner) findPlaces() places {
 	state := resolve(cfg.Paths.State)
 	p := places{home: resolve(cfg.Paths.OSHome), workspace: resolve(r.snap.Agent.Workspace)}
 	homes := []string{p.home, resolve(cfg.Paths.Home)}
-	p.private = append(homes, state, resolve(cfg.Paths.Data))
+	p.private = slices.Concat(homes, []string{state, resolve(cfg.Paths.Data)})
 	if holdsAny(p.workspace, homes...) || p.workspace == state {
 		p.workspace = ""
 	}
@@ -200,8 +200,17 @@ func (r *Runner) findLinkedSkills() []string {
 func (b *Bounds) keep(paths []string, workspace string) {
 	p := &b.policy
 	var reachable []string
+	parents := map[string]string{} // most of the paths share a few
 	for _, path := range sorted(paths) {
-		for _, path := range []string{path, resolve(path)} {
+		dir := filepath.Dir(path)
+		if parents[dir] == "" {
+			parents[dir] = resolve(dir)
+		}
+		target := filepath.Join(parents[dir], filepath.Base(path))
+		if _, err := os.Readlink(target); err == nil {
+			target = resolve(target)
+		}
+		for _, path := range []string{path, target} {
 			if within(path, p.Write...) || holdsAny(path, p.Write...) && !holdsAny(path, workspace) {
 				reachable = append(reachable, path)
 			}

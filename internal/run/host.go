@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strconv"
 	"time"
 
@@ -22,7 +23,7 @@ const pipeGrace = 250 * time.Millisecond
 func runOnHost(ctx context.Context, c sandbox.Command, dir string, env []string) (int, error) {
 	tag := "KNACK_RUN_" + rand.Text() + "=1" // a name of its own, so that runs can nest
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
-	cmd.Dir, cmd.Env = dir, append(env, "PWD="+dir, tag)
+	cmd.Dir, cmd.Env = dir, slices.Concat(env, []string{"PWD=" + dir, tag})
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
 	cmd.Cancel = func() error { signalTree(cmd.Process, os.Kill); return nil }
 	cmd.WaitDelay = pipeGrace
