@@ -53,7 +53,7 @@ func (s *Store) Widen(ctx context.Context, e *catalog.Entry, more Grant) error {
 		return err
 	}
 	_, err = s.change(ctx, e, func(r *record) error {
-		r.Grant, r.Automatic = r.Grant.With(more), r.Automatic.without(more)
+		r.Grant, r.Automatic, r.Revoked = r.Grant.With(more), r.Automatic.without(more), r.Revoked.without(more)
 		return nil
 	})
 	return err
@@ -88,6 +88,9 @@ func (s *Store) RevokeAll(ctx context.Context, e *catalog.Entry) error {
 // Reset forgets all that the user granted and revoked, and gives the skill a first grant again.
 func (s *Store) Reset(ctx context.Context, e *catalog.Entry) error {
 	return s.locked(ctx, func() error {
+		if _, err := s.load(e.Dir); err != nil { // a newer knack's file stays as it is
+			return err
+		}
 		installed, err := s.installation(ctx, e.Dir)
 		if err != nil {
 			return err

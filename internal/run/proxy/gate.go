@@ -36,13 +36,19 @@ func parseTarget(address string) (target, error) {
 // A refusal is a decision, as against a fault of the network.
 type refusal struct{ error }
 
+// A question is one call of Allow.
+type question struct {
+	answered chan struct{}
+	err      error
+}
+
 // A gate decides on targets and connects to them.
 type gate struct {
 	Server
 	upstream upstream
 
 	mu     sync.Mutex
-	asking map[target]func() error
+	asking map[target]*question
 }
 
 func newGate(s Server) *gate {
@@ -52,7 +58,7 @@ func newGate(s Server) *gate {
 	if s.dial == nil {
 		s.dial = (&net.Dialer{Timeout: patience}).DialContext
 	}
-	return &gate{Server: s, upstream: upstreamFrom(s.Getenv), asking: map[target]func() error{}}
+	return &gate{Server: s, upstream: upstreamFrom(s.Getenv), asking: map[target]*question{}}
 }
 
 // admit comes before any lookup, since a name alone can carry data out.
@@ -61,20 +67,26 @@ func (g *gate) admit(ctx context.Context, t target) error {
 		return refusal{fmt.Errorf("%s is not granted", t)}
 	}
 	g.mu.Lock()
-	answer, asked := g.asking[t]
+	q, asked := g.asking[t]
 	if !asked {
-		answer = sync.OnceValue(func() error {
-			err := g.Allow(ctx, t.host, t.port)
-			g.mu.Lock()
-			defer g.mu.Unlock()
-			delete(g.asking, t)
-			return err
-		})
-		g.asking[t] = answer
+		q = &question{answered: make(chan struct{})}
+		g.asking[t] = q
 	}
 	g.mu.Unlock()
-	if err := answer(); err != nil {
-		return refusal{err}
+	if !asked {
+		q.err = g.Allow(ctx, t.host, t.port)
+		g.mu.Lock()
+		delete(g.asking, t)
+		g.mu.Unlock()
+		close(q.answered)
+	}
+	select {
+	case <-q.answered:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if q.err != nil {
+		return refusal{q.err}
 	}
 	return nil
 }
