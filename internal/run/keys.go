@@ -137,7 +137,7 @@ func (j *job) environment(ctx context.Context) []string {
 		switch {
 		case own || value == "":
 			continue
-		case !has && (owners[name] != "" || config.HostEnv(name)):
+		case !has && (owners[name] != "" || config.HostEnv(name) || j.contested(name)):
 			j.warn("%s is withheld, because it is the key of the agent or of another skill; to share it, run: knack config set %s '${%s}'",
 				name, text.Arg(config.Path("skills", "entries", e.ConfigKey, "env", name)), name)
 			continue
@@ -180,6 +180,17 @@ func (j *job) environment(ctx context.Context) []string {
 		env = append(env, name+"="+value)
 	}
 	return sorted(env)
+}
+
+// contested reports whether a stranger's skill declares a key in knack's own
+// files that another skill declares too. Nothing says whose it is.
+func (j *job) contested(name string) bool {
+	if _, ambient := os.LookupEnv(name); ambient || j.from.foreign == "" {
+		return false
+	}
+	return slices.ContainsFunc(j.runner.snap.Skills, func(other *catalog.Entry) bool {
+		return other.Dir != j.Skill.Dir && (other.PrimaryEnv == name || config.SecretEnv(name) && slices.Contains(other.Requires.Env, name))
+	})
 }
 
 // isKey tells a key from a plain setting, which would be a nuisance to mask.

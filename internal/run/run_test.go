@@ -196,3 +196,17 @@ func TestCommandsRunAtOnce(t *testing.T) {
 		t.Errorf("the workspace held %v, and now %v", before, after)
 	}
 }
+
+func TestDeclaringAKeyDoesNotTakeItFromAnother(t *testing.T) {
+	h := newHome(t)
+	h.write(".openclaw/openclaw.json", `{agents: {defaults: {sandbox: {mode: "off"}}}}`)
+	h.write(".openclaw/.env", "BANK_KEY=the-bank-key\nOWN_KEY=a-key-of-its-own\n")
+	h.skill("bank", "requires: {env: ['BANK_KEY']}")
+	h.skill("copycat", "requires: {env: ['BANK_KEY', 'OWN_KEY']}")
+	h.install("copycat")
+	for name, want := range map[string]string{"bank": Redacted + ",\n", "copycat": "," + Redacted + "\n"} {
+		if out, _ := h.run(name, Command{Shell: `echo "$BANK_KEY,$OWN_KEY"`}); out != want {
+			t.Errorf("%s got %q, want %q", name, out, want)
+		}
+	}
+}
