@@ -1,0 +1,104 @@
+// Package agent is a small loop that lets a model use skills.
+//
+// Make one [Agent] with [New], and call [Agent.Turn] for each message.
+package agent
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/run"
+	"github.com/knack-skills/knack/internal/run/approval"
+)
+
+// DefaultSession is the conversation of a request that names none.
+const DefaultSession = "main"
+
+// Options connect an [Agent] to its surroundings. Only Snapshot is required.
+type Options struct {
+	// Snapshot returns an agent's current skills; "" is the default agent.
+	// It is called once a turn.
+	Snapshot func(agentID string) (*catalog.Snapshot, error)
+	// Ask puts a question to a person. Nil means that nobody is there.
+	Ask run.Asker
+	// Approve, if set, is asked in place of Ask whether a command may run.
+	Approve approval.Asker
+	// Remote runs a command on a node, under that node's approvals.
+	Remote func(ctx context.Context, c RemoteCommand) (RemoteResult, error)
+	// Tools are offered beside the built-in ones.
+	Tools []Tool
+}
+
+// A RemoteCommand is a model's command for a skill that runs on a node.
+type RemoteCommand struct {
+	Node, Skill string
+	// Command is a line for the node's shell.
+	Command        string
+	TimeoutSeconds int
+	// Confine says that the session has read a confined skill.
+	Confine bool
+}
+
+// A RemoteResult says what a [RemoteCommand] printed, and how it ended.
+type RemoteResult struct {
+	run.Result
+	Output string
+}
+
+// A Tool is a function that the model may call.
+type Tool struct {
+	Name, Description string
+	// Schema is the JSON Schema of the arguments, an object.
+	Schema json.RawMessage
+	// Run returns text for the model. An error goes to the model too, and the turn goes on.
+	Run func(ctx context.Context, c Call) (string, error)
+}
+
+// A Call is one use of a [Tool].
+type Call struct {
+	Snapshot *catalog.Snapshot
+	Session  string
+	Args     json.RawMessage
+}
+
+// A TurnRequest is one message to an agent.
+type TurnRequest struct {
+	// Agent is the agent's id, or "" for the default one.
+	Agent string `json:"agent,omitempty"`
+	// Session names the conversation, or is "" for [DefaultSession].
+	Session string `json:"session,omitempty"`
+	Message string `json:"message"`
+	// Off, unless nil, replaces the skills that are switched off in this conversation.
+	Off []string `json:"off,omitzero"`
+	// Ask, if set, stands in for both [Options.Ask] and [Options.Approve].
+	Ask run.Asker `json:"-"`
+}
+
+// A Result is the outcome of a turn.
+type Result struct {
+	Agent   string `json:"agent"`
+	Session string `json:"session"`
+	// Text is the final answer. It has also been sent as text events.
+	Text string `json:"text"`
+	// Skills names the skills that the turn used.
+	Skills []string `json:"skills,omitempty"`
+	// Steps counts the requests to the model.
+	Steps int `json:"steps"`
+	// Snapshot is the ID of the skills that the turn saw.
+	Snapshot string `json:"snapshot"`
+}
+
+// An Agent runs turns for every configured agent. It is safe for concurrent use.
+type Agent struct {
+	opts Options
+}
+
+// New returns an Agent. It reads nothing yet.
+func New(opts Options) *Agent { return &Agent{opts: opts} }
+
+// Turn answers one message, after any turn that is under way in its session.
+// Emit, which may be nil, is called for one event at a time, and never after Turn returns.
+func (a *Agent) Turn(ctx context.Context, req TurnRequest, emit func(Event)) (Result, error) {
+	return Result{}, ctx.Err()
+}
