@@ -1,0 +1,124 @@
+// Package journal is the log that `knack logs` shows: one file of JSON lines,
+// which every knack process appends to.
+//
+// Text is scrubbed of the secrets that can be recognised. Not all can, so log
+// names and outcomes, and never a command's arguments, a message or any output.
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/knack-skills/knack/audit"
+	"github.com/knack-skills/knack/config"
+)
+
+const (
+	formatVersion = 1
+	currentName   = "log.jsonl"
+	formerName    = "log.1.jsonl"
+
+	maxFileBytes  = 4 << 20
+	maxLineBytes  = 64 << 10
+	maxValueBytes = 2 << 10
+
+	lockWait  = time.Second
+	lockRetry = time.Millisecond
+)
+
+// Open returns a logger onto the journal. It touches no file before the first
+// record, and needs no closing. A record that cannot be written is dropped, so
+// that a full disk does not stop the work that it describes.
+func Open(paths config.Paths) *slog.Logger { return In(paths.Data) }
+
+// In is [Open] for knack's own folder, [config.Paths.Data].
+func In(data string) *slog.Logger { return newLogger(&writer{dir: data, limit: maxFileBytes}) }
+
+// File is the path of the journal's current file.
+func File(paths config.Paths) string { return filepath.Join(paths.Data, currentName) }
+
+func newLogger(w *writer) *slog.Logger {
+	if w.dir == "" {
+		return slog.New(slog.DiscardHandler)
+	}
+	return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{ReplaceAttr: scrub})).With("v", formatVersion, "pid", os.Getpid())
+}
+
+// scrub also gets the message. It leaves out what is empty.
+func scrub(_ []string, a slog.Attr) slog.Attr {
+	if kind := a.Value.Kind(); kind != slog.KindString && kind != slog.KindAny {
+		return a
+	}
+	value := a.Value.String()
+	if a.Value.Any() == nil || value == "" {
+		return slog.Attr{}
+	}
+	// Secrets go before the cut, which could leave half of one.
+	if value = audit.Scrub(value); len(value) > maxValueBytes {
+		value = strings.ToValidUTF8(value[:maxValueBytes], "") + "…"
+	}
+	return slog.String(a.Key, value)
+}
+
+// A writer opens the file for each line, so it never holds one that was rotated away.
+type writer struct {
+	dir   string
+	limit int64
+}
+
+// turn queues this process's writers, so that they need not poll the file lock.
+var turn sync.Mutex
+
+func (w *writer) Write(line []byte) (int, error) {
+	if len(line) > maxLineBytes {
+		return 0, fmt.Errorf("a record has over %d bytes", maxLineBytes)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	turn.Lock()
+	defer turn.Unlock()
+	if err := os.MkdirAll(w.dir, 0o700); err != nil {
+		return 0, err
+	}
+	lock := flock.New(filepath.Join(w.dir, "log.lock"))
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return 0, err
+	}
+	defer lock.Close()
+
+	path := filepath.Join(w.dir, currentName)
+	if info, err := os.Stat(path); err == nil && info.Size()+int64(len(line)) > w.limit {
+		if err := os.Rename(path, filepath.Join(w.dir, formerName)); err != nil {
+			return 0, err
+		}
+	}
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return 0, err
+	}
+	if endsMidLine(f) {
+		_, _ = f.WriteString("\n") // if this fails, so does the next
+	}
+	n, err := f.Write(line)
+	return n, errors.Join(err, f.Close())
+}
+
+// endsMidLine finds the half record that a full disk left, which must not spoil the next.
+func endsMidLine(f *os.File) bool {
+	info, err := f.Stat()
+	if err != nil || info.Size() == 0 {
+		return false
+	}
+	var last [1]byte
+	_, err = f.ReadAt(last[:], info.Size()-1)
+	return err == nil && last[0] != '\n'
+}
