@@ -1,0 +1,103 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/knack-skills/knack/config"
+	"github.com/knack-skills/knack/internal/atomicfile"
+)
+
+const (
+	recordVersion = 1
+	pollInterval  = 5 * time.Millisecond
+	// claimPatience outlasts a client that holds the lock to see whether it is free.
+	claimPatience = 250 * time.Millisecond
+)
+
+// ErrRunning reports that the state folder has a gateway already.
+var ErrRunning = errors.New("a gateway is already running for this state folder")
+
+// A record tells the owner's other processes where the gateway is. It counts
+// only while the lock beside it is held, so one that a crash left is harmless.
+type record struct {
+	Version int    `json:"version"`
+	PID     int    `json:"pid"`
+	URL     string `json:"url"`
+	// Listen is the address as it was asked for.
+	Listen string `json:"listen"`
+	// Key stands in for the token during this run, so that a local client needs no config.
+	Key string `json:"key"`
+}
+
+func recordFile(paths config.Paths) string { return filepath.Join(paths.Data, "gateway.json") }
+func lockFile(paths config.Paths) string   { return filepath.Join(paths.Data, "gateway.lock") }
+
+// readRecord returns nil if no gateway runs.
+func readRecord(paths config.Paths) (*record, error) {
+	data, err := os.ReadFile(recordFile(paths))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if held, lockErr := locked(paths); !held {
+		return nil, lockErr
+	}
+	if err != nil {
+		return nil, err
+	}
+	var rec record
+	if err := json.Unmarshal(data, &rec); err != nil {
+		return nil, fmt.Errorf("%s is damaged: end the gateway's process and start it again: %w", recordFile(paths), err)
+	}
+	if rec.Version != recordVersion {
+		return nil, fmt.Errorf("%s has version %d, not %d: use the knack that started the gateway", recordFile(paths), rec.Version, recordVersion)
+	}
+	return &rec, nil
+}
+
+func (rec *record) write(paths config.Paths) error {
+	data, err := json.Marshal(rec)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(recordFile(paths), append(data, '\n'), 0o600)
+}
+
+// locked reports whether a gateway holds the state folder.
+func locked(paths config.Paths) (bool, error) {
+	lock := flock.New(lockFile(paths), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return !free && err == nil, err
+}
+
+// claim makes this process the state folder's gateway, until release.
+func claim(ctx context.Context, paths config.Paths) (release func(), err error) {
+	if err := os.MkdirAll(paths.Data, 0o700); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, claimPatience)
+	defer cancel()
+	lock := flock.New(lockFile(paths))
+	if _, err := lock.TryLockContext(ctx, pollInterval); errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrRunning
+	} else if err != nil {
+		return nil, err
+	}
+	_ = os.Remove(recordFile(paths)) // a stale one, if any
+	return func() {
+		_ = os.Remove(recordFile(paths)) // it means nothing without the lock
+		_ = lock.Close()
+	}, nil
+}
