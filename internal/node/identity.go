@@ -1,0 +1,121 @@
+package node
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/text"
+)
+
+const (
+	formatVersion = 1
+	pairingsFile  = "nodes.json"
+	secretFile    = "node-secret.json"
+
+	minSecret = 26 // what rand.Text gives: 128 bits
+	maxName   = 64
+)
+
+// A pairing is what a gateway keeps of a node.
+type pairing struct {
+	Name   string    `json:"name"`
+	Hash   string    `json:"secretSha256"`
+	Paired time.Time `json:"paired"`
+}
+
+// stored is either file: a gateway's pairings, or a node's secret.
+type stored struct {
+	Version int       `json:"version"`
+	Nodes   []pairing `json:"nodes,omitempty"`
+	Secret  string    `json:"secret,omitempty"`
+}
+
+func readStored(path string) (s stored, err error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s, nil
+	}
+	if err == nil {
+		data, err = text.Decode(data)
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &s)
+	}
+	if err != nil {
+		return s, fmt.Errorf("cannot read %s: %w; mend it, or delete it and pair again", path, err)
+	}
+	if s.Version != formatVersion {
+		return s, fmt.Errorf("%s has version %d, and this knack reads version %d; update knack", path, s.Version, formatVersion)
+	}
+	return s, nil
+}
+
+func writeStored(path string, s stored) error {
+	s.Version = formatVersion
+	data, err := json.MarshalIndent(s, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, append(data, '\n'), 0o600)
+}
+
+// ownSecret returns this node's secret, which it makes on first use.
+func ownSecret(ctx context.Context, data string) (string, error) {
+	if err := os.MkdirAll(data, 0o700); err != nil {
+		return "", err
+	}
+	path := filepath.Join(data, secretFile)
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	s, err := readStored(path)
+	if err == nil && s.Secret == "" {
+		s.Secret = rand.Text()
+		err = writeStored(path, s)
+	}
+	return s.Secret, err
+}
+
+func hashOf(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+// codeOf gives the code that people compare. Each end works it out for itself,
+// so a node cannot choose to show another's.
+func codeOf(hash string) string {
+	code := strings.ToUpper(hashOf(hash))
+	return code[:4] + "-" + code[4:8] + "-" + code[8:12]
+}
+
+func sameCode(a, b string) bool {
+	plain := strings.NewReplacer("-", "", " ", "")
+	return strings.EqualFold(plain.Replace(a), plain.Replace(b))
+}
+
+// checkName keeps to what is plain text in a URL, a prompt and a terminal.
+func checkName(name string) error {
+	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	if name == "" || len(name) > maxName || strings.Trim(name, alphanumeric+"._-") != "" || !strings.Contains(alphanumeric, name[:1]) {
+		return fmt.Errorf("a node's name is up to %d letters, digits, dots, hyphens and underscores, and starts with a letter or digit", maxName)
+	}
+	return nil
+}
