@@ -117,6 +117,7 @@ func (a *app) runPublish(ctx context.Context, path string, opts publishOptions) 
 	p.Await(ctx, outcomes, opts.wait, func(o *publish.Outcome) {
 		a.stderr.printf("waiting for the scan of %s (up to %s)\n", releaseName(o), opts.wait)
 	})
+	a.logPublished(client.Registry, outcomes, opts.DryRun)
 	return a.reportPublished(client.Registry, outcomes, opts)
 }
 

@@ -99,7 +99,7 @@ func (j *job) warn(format string, args ...any) {
 // program that is not found an error that wraps exec.ErrNotFound.
 func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
 	j := &job{Command: c, runner: r}
-	err := j.run(ctx)
+	err := j.logged(ctx, j.run)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.Ask = nil // for a connection that outlived the command

@@ -98,6 +98,7 @@ func (s *Store) CommitAll(ctx context.Context, all []*Pending) {
 			p.Err = fmt.Errorf("%s is no longer staged", name)
 		default:
 			p.Err = s.vet(ctx, l, p)
+			s.logScan(p)
 			seen[strings.ToLower(name)] = p.Err == nil
 		}
 	}

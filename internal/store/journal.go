@@ -55,6 +55,7 @@ func (s *Store) transact(steps ...*step) {
 	if len(steps) == 0 {
 		return
 	}
+	defer s.logChanges(steps)
 	s.reached("saved")
 	drafts, err := s.begin(steps)
 	if err != nil {

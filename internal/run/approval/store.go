@@ -109,6 +109,7 @@ func (s *Store) Answer(ctx context.Context, id string, answer Answer) (p Pending
 		found.Allowed, found.Expires = true, time.Now().Add(Lifetime)
 		return answer == Once || answer == Always && p.Waiting, nil
 	})
+	s.log(err, "approval answered", p.ID, p.Subject, "answer", answer)
 	return p, err
 }
 
@@ -122,11 +123,13 @@ func (s *Store) AddPattern(ctx context.Context, agent, skill string, pattern []s
 		rule = state.add(Rule{ID: newID(), Subject: Subject{Agent: agent, Skill: skill, Command: display(joinArgs(pattern))}, Pattern: pattern})
 		return nil
 	})
+	s.log(err, "approval rule saved", rule.ID, rule.Subject)
 	return rule, err
 }
 
 // Revoke removes rules and requests, or none of them if an id is [ErrUnknownID].
-func (s *Store) Revoke(ctx context.Context, ids ...string) error {
+func (s *Store) Revoke(ctx context.Context, ids ...string) (err error) {
+	defer func() { s.log(err, "approval revoked", strings.Join(ids, " "), Subject{}) }()
 	return s.edit(ctx, func(state *State) error {
 		for _, id := range ids {
 			before := len(state.Rules) + len(state.Pending)
@@ -170,6 +173,7 @@ func (s *Store) submit(ctx context.Context, p Pending) (Pending, error) {
 		state.Pending = append(state.Pending, p)
 		return nil
 	})
+	s.log(err, "approval asked", p.ID, p.Subject, "allowed", p.Allowed)
 	return p, err
 }
 
