@@ -11,7 +11,6 @@ import (
 
 	"github.com/knack-skills/knack/catalog"
 	"github.com/knack-skills/knack/internal/run"
-	"github.com/knack-skills/knack/internal/run/approval"
 	"github.com/knack-skills/knack/internal/text"
 )
 
@@ -48,7 +47,7 @@ func (h *Hub) Exec(ctx context.Context, node string, c run.Command) (run.Result,
 	}
 	if c.Timeout > 0 { // in case the node answers pings and nothing else
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, c.Timeout+approval.Lifetime+time.Minute)
+		ctx, cancel = context.WithTimeout(ctx, c.Timeout+approvalWait+time.Minute)
 		defer cancel()
 	}
 	result, err := run.Result{}, ErrDisconnected

@@ -184,7 +184,7 @@ func (h *Hub) Approve(code string) (Info, error) {
 		return Info{}, fmt.Errorf("%w is waiting with the code %q", ErrUnknown, code)
 	}
 	if slices.ContainsFunc(h.pairings, func(pair pairing) bool { return strings.EqualFold(pair.Name, p.name) }) {
-		return Info{}, fmt.Errorf("%s: %w; remove that one, or start this one with another --name", p.name, ErrNameTaken)
+		return Info{}, fmt.Errorf("%s: %w", p.name, ErrNameTaken)
 	}
 	pair := pairing{Name: p.name, Hash: p.hash, Paired: time.Now().UTC().Truncate(time.Second)}
 	if err := h.save(append(slices.Clone(h.pairings), pair)); err != nil {

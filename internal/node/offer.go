@@ -15,7 +15,8 @@ import (
 type report struct {
 	OS       string            `json:"os"`
 	Programs []string          `json:"programs"`
-	Skills   map[string][]byte `json:"skills,omitempty"` // each skill file, by the skill's name
+	Skills   map[string][]byte `json:"skills,omitempty"`   // each skill file, by the skill's name
+	Confined []string          `json:"confined,omitempty"` // the skills that the node confines
 }
 
 // An offer is a checked report.
@@ -31,7 +32,7 @@ func (r *report) offer(node string) (*offer, error) {
 		return nil, errors.New("the name of its system is not a plain word")
 	case len(r.Programs) > maxPrograms:
 		return nil, fmt.Errorf("it lists over %d programs", maxPrograms)
-	case len(r.Skills) > maxSkills:
+	case max(len(r.Skills), len(r.Confined)) > maxSkills:
 		return nil, fmt.Errorf("it lists over %d skills", maxSkills)
 	}
 	fold := func(name string) string { return name }
@@ -55,6 +56,9 @@ func (r *report) offer(node string) (*offer, error) {
 			return nil, errors.New("its skill files are too large")
 		}
 		if s, err := skill.Parse(file, name); err == nil && s.Name == name {
+			// The node has checked these against its own settings, and has no claim on the gateway's.
+			s.Key, s.PrimaryEnv, s.Requires.Env, s.Requires.Config = "", "", nil, nil
+			s.Sandbox = s.Sandbox || slices.Contains(r.Confined, name)
 			whole.Skills = append(whole.Skills, catalog.RemoteSkill{Skill: s, Text: file})
 		}
 	}

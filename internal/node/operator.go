@@ -36,15 +36,15 @@ func (h *Hub) OperatorHandler() http.Handler {
 func answer(w http.ResponseWriter, doc any, err error) {
 	w.Header().Set("Content-Type", "application/json")
 	if err != nil {
-		status, kind := http.StatusInternalServerError, "internal"
+		status, hint := http.StatusInternalServerError, ""
 		switch {
 		case errors.Is(err, ErrUnknown):
-			status, kind = http.StatusNotFound, "unknown_node"
+			status, hint = http.StatusNotFound, "`knack node list` shows the names and codes"
 		case errors.Is(err, ErrNameTaken):
-			status, kind = http.StatusConflict, "name_taken"
+			status, hint = http.StatusConflict, "remove that one, or start this one with another --name"
 		}
 		w.WriteHeader(status)
-		doc = map[string]any{"ok": false, "error": map[string]string{"type": kind, "message": err.Error()}}
+		doc = map[string]any{"error": map[string]any{"status": status, "message": err.Error(), "hint": hint}}
 	}
 	_ = json.NewEncoder(w).Encode(doc) // fails only if the client has left
 }

@@ -29,6 +29,7 @@ const (
 
 	defaultHeartbeat = 10 * time.Second
 	writeTimeout     = time.Minute
+	approvalWait     = 2 * time.Minute // then the request stays listed, for a retry
 
 	maxMessage    = 8 << 20
 	maxPrograms   = 30_000
