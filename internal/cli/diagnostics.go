@@ -18,7 +18,7 @@ func severityRank(s skill.Severity) int {
 
 func printDiagnostic(out *stream, indent string, d skill.Diagnostic) {
 	colour := []style{red, yellow, dim}[max(severityRank(d.Severity), 0)]
-	out.printf("%s%s: %s %s\n", indent, text.Line(d.Location()), out.paint(colour, string(d.Severity)+":"), text.Line(d.Message))
+	out.printf("%s%s: %s %s\n", indent, text.Line(d.Location()), out.paint(colour, text.Line(string(d.Severity))+":"), text.Line(d.Message))
 	if d.Fix != "" {
 		out.printf("%s  %s %s\n", indent, out.paint(cyan, "fix:"), text.Line(d.Fix))
 	}

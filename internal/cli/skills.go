@@ -17,7 +17,7 @@ func (a *app) skills() *cobra.Command {
 		a.skillsLink(), a.skillsUnlink(), a.skillsSetup(), a.skillsExec(), a.skillsGrant(), a.skillsPublish(),
 	)
 	cmd.Example = "  knack skills check --agent writer"
-	cmd.RunE = func(*cobra.Command, []string) error { return a.runList(listOptions{}) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.runList(cmd.Context(), listOptions{}) }
 	cmd.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document")
 	cmd.PersistentFlags().StringVar(&a.agent, "agent", "", "the agent's `id` (default: by working folder, else the default agent)")
 	_ = cmd.RegisterFlagCompletionFunc("agent", a.completeAgents) // fails only for an unknown flag

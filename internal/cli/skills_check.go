@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/gateway"
 	"github.com/knack-skills/knack/internal/text"
 )
 
@@ -15,43 +17,47 @@ const rowsPerSection = 50
 
 func (a *app) skillsCheck() *cobra.Command {
 	var verbose bool
+	var url string
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Show which skills the agent gets, why not the others, and what they cost",
 		Example: `  knack skills check
   knack skills check --agent writer --verbose`,
 		Args: wantArgs(0, 0),
-		RunE: func(*cobra.Command, []string) error { return a.runCheck(verbose) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.runCheck(cmd.Context(), url, verbose) },
 	}
 	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "name every skill and print every diagnostic")
+	viewFlag(cmd, &url)
 	return cmd
 }
 
-func (a *app) runCheck(verbose bool) error {
-	snap, err := a.snapshot()
+func (a *app) runCheck(ctx context.Context, url string, verbose bool) error {
+	check, err := report(a, url,
+		func(snap *catalog.Snapshot) (gateway.Check, error) { return gateway.CheckOf(snap, !a.json), nil },
+		func(c *gateway.Client, agent string) (gateway.Check, error) { return c.ViewCheck(ctx, agent, !a.json) })
 	if err != nil {
 		return err
 	}
-	check, confinement := snap.Check(), confinementOfAgent(snap)
 	if a.json {
-		return a.printJSON(struct {
-			catalog.Check
-			Confinement agentConfinement `json:"confinement"`
-		}{check, confinement})
+		return a.printJSON(check)
 	}
+	printCheck(a.stdout, check, verbose)
+	return nil
+}
 
-	out, sum := a.stdout, check.Summary
+func printCheck(out *stream, check gateway.Check, verbose bool) {
+	sum, confinement := check.Summary, check.Confinement
 	out.printf("Agent: %s\nTotal: %d\n", text.Line(check.AgentID), sum.Total)
 	yes := out.paint(green, "✓")
 	out.printf("%s Eligible: %d\n%s Visible to model: %d\n%s Available as command: %d\n", yes, sum.Eligible, yes, sum.ModelVisible, yes, sum.CommandVisible)
 	out.printf("Disabled: %d\nBlocked by allowlist: %d\nExcluded by agent allowlist: %d\n", sum.Disabled, sum.Blocked, sum.AgentFiltered)
 	out.printf("%s Missing requirements: %d\n", out.paint(yellow, "✗"), sum.MissingRequirements)
 	out.printf("Prompt: about %d tokens (%d of %d characters)\n", check.Prompt.Tokens, check.Prompt.Chars, check.Prompt.Budget)
-	confinement.print(out)
+	printTier(out, confinement.Tier)
 
-	section := func(title string, keep func(*catalog.Entry) bool, detail func(*catalog.Entry) string) {
+	section := func(title string, keep func(gateway.Row) bool, detail func(gateway.Row) string) {
 		rows, n := newTable(), 0
-		for _, e := range snap.Skills {
+		for _, e := range check.Rows {
 			if keep(e) {
 				if n++; verbose || n <= rowsPerSection {
 					rows.add(cell{e.Name, plain}, cell{detail(e), dim})
@@ -66,30 +72,29 @@ func (a *app) runCheck(verbose bool) error {
 			out.printf("  and %d more; --verbose names all\n", n-len(rows.rows))
 		}
 	}
-	fits := func(fit catalog.Fit) func(*catalog.Entry) bool {
-		return func(e *catalog.Entry) bool { return e.Fit == fit }
+	fits := func(fit catalog.Fit) func(gateway.Row) bool {
+		return func(e gateway.Row) bool { return e.Fit == fit }
 	}
-	cost := func(e *catalog.Entry) string { return fmt.Sprintf("%s tokens", tokens(snap, e)) }
+	cost := func(e gateway.Row) string { return fmt.Sprintf("%s tokens", tokens(e)) }
 	section("In the prompt", fits(catalog.FitWhole), cost)
 	section("In the prompt, description shortened", fits(catalog.FitShortened), cost)
 	section("In the prompt, description omitted", fits(catalog.FitNameOnly), cost)
-	section("Cut from the prompt (`knack skills find` reaches them)", fits(catalog.FitCut), func(e *catalog.Entry) string { return string(e.Source) })
-	section("Ready, but hidden from the model", func(e *catalog.Entry) bool { return e.Offered() && !e.ModelVisible },
-		func(*catalog.Entry) string { return "disable-model-invocation" })
-	section("Missing requirements", func(e *catalog.Entry) bool { return e.State() == catalog.StateNeedsSetup }, (*catalog.Entry).Needs)
-	section("Switched off", func(e *catalog.Entry) bool { return e.Disabled || e.Blocked || e.Excluded }, (*catalog.Entry).Reason)
-	section("Refused variables", func(e *catalog.Entry) bool { return confinement.Refused[e.Name] != nil },
-		func(e *catalog.Entry) string { return strings.Join(confinement.Refused[e.Name], ", ") })
+	section("Cut from the prompt (`knack skills find` reaches them)", fits(catalog.FitCut), func(e gateway.Row) string { return string(e.Source) })
+	section("Ready, but hidden from the model", func(e gateway.Row) bool { return e.State == catalog.StateReady && e.Fit == "" },
+		func(gateway.Row) string { return "disable-model-invocation" })
+	section("Missing requirements", func(e gateway.Row) bool { return e.State == catalog.StateNeedsSetup }, func(e gateway.Row) string { return e.Needs })
+	section("Switched off", func(e gateway.Row) bool { return e.State != catalog.StateReady && e.State != catalog.StateNeedsSetup }, func(e gateway.Row) string { return e.Reason })
+	section("Refused variables", func(e gateway.Row) bool { return confinement.Refused[e.Name] != nil },
+		func(e gateway.Row) string { return strings.Join(confinement.Refused[e.Name], ", ") })
 
-	if verbose && len(snap.Diagnostics) > 0 {
+	if verbose && len(check.Diagnostics) > 0 {
 		out.printf("\n%s\n", out.paint(bold, "Diagnostics:"))
-		printDiagnostics(out, snap.Diagnostics)
-	} else if counts := countDiagnostics(snap.Diagnostics); counts != "" {
+		printDiagnostics(out, check.Diagnostics)
+	} else if counts := countDiagnostics(check.Diagnostics); counts != "" {
 		out.printf("\n%s\n", out.paint(bold, "Diagnostics ("+counts+"):"))
-		summariseDiagnostics(out, snap.Diagnostics)
+		summariseDiagnostics(out, check.Diagnostics)
 	}
 	if sum.ModelVisible < sum.Total {
 		out.printf("\n`knack skills why NAME` explains one skill, with the fix.\n")
 	}
-	return nil
 }

@@ -1,65 +1,76 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/gateway"
 	"github.com/knack-skills/knack/internal/text"
 )
 
 func (a *app) skillsInfo() *cobra.Command {
-	return &cobra.Command{
+	var url string
+	cmd := &cobra.Command{
 		Use:               "info NAME",
 		Short:             "Show one skill's source, requirements and state",
 		Example:           "  knack skills info weather",
 		Args:              wantArgs(1, 1),
 		ValidArgsFunction: a.completeSkills,
-		RunE:              func(_ *cobra.Command, args []string) error { return a.runInfo(args[0]) },
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.runInfo(cmd.Context(), url, args[0]) },
 	}
+	viewFlag(cmd, &url)
+	return cmd
 }
 
-func (a *app) runInfo(name string) error {
-	snap, err := a.snapshot()
+func (a *app) runInfo(ctx context.Context, url, name string) error {
+	info, err := report(a, url,
+		func(snap *catalog.Snapshot) (gateway.Info, error) { return gateway.InfoOf(snap, name) },
+		func(c *gateway.Client, agent string) (gateway.Info, error) { return c.ViewInfo(ctx, agent, name) })
 	if err != nil {
 		return err
 	}
-	e, err := snap.Lookup(name)
-	if err != nil {
-		return err
-	}
-	info, confinement := snap.Info(e), confinementOfSkill(snap, e)
 	if a.json {
-		return a.printJSON(struct {
-			catalog.Info
-			Confinement skillConfinement `json:"confinement"`
-		}{info, confinement})
+		return a.printJSON(info)
 	}
+	printInfo(a.stdout, info)
+	return nil
+}
 
-	out, state := a.stdout, stateCell(e.State())
-	out.printf("%s %s\n\n%s\n\nDetails:\n", out.paint(bold, text.Line(e.Emoji+" "+e.Name)), out.paint(state.style, state.text), text.Line(e.Description))
+func printInfo(out *stream, info gateway.Info) {
+	state, inPrompt := stateCell(info.State), ""
+	if p := info.Prompt; p != nil {
+		inPrompt = fmt.Sprintf("%s, about %d tokens", p.Fit, p.Tokens)
+	}
+	out.printf("%s %s\n\n%s\n\nDetails:\n", out.paint(bold, text.Line(info.Emoji+" "+info.Name)), out.paint(state.style, state.text), text.Line(info.Description))
 	detail := func(label, value string) {
 		if value != "" {
 			out.printf("  %s: %s\n", label, text.Line(value))
 		}
 	}
-	detail("Source", string(e.Source))
-	detail("Path", e.Path())
-	detail("Version", e.Version)
-	detail("Homepage", e.Homepage)
-	detail("Primary env", e.PrimaryEnv)
+	detail("Source", string(info.Source))
+	detail("Path", info.FilePath)
+	detail("Node", info.Node)
+	detail("Version", info.Version)
+	detail("Homepage", info.Homepage)
+	detail("Primary env", info.PrimaryEnv)
 	detail("Tools", strings.Join(info.Tools, ", "))
-	detail("Not offered", e.Reason())
-	detail("Visible to model", yesNo(e.ModelVisible, fmt.Sprintf("%s, about %d tokens", e.Fit, snap.Cost(e).Tokens)))
-	detail("Available as command", yesNo(e.CommandVisible, "/"+e.Command))
-	out.printf("  Runs: %s\n", strings.Join(confinement.lines(), "\n    "))
+	detail("Not offered", info.Reason)
+	detail("Visible to model", yesNo(info.ModelVisible, inPrompt))
+	detail("Available as command", yesNo(info.CommandVisible, "/"+info.Command))
+	if info.Uses.Count > 0 {
+		detail("Used", text.Count(info.Uses.Count, "time")+", last on "+info.Uses.Last.Local().Format(time.DateOnly))
+	}
+	out.printf("  Runs: %s\n", strings.Join(info.Confinement.Lines(), "\n    "))
 
-	if len(e.Gates) > 0 {
+	if len(info.Gates) > 0 {
 		out.printf("\nRequirements:\n")
 	}
-	for _, g := range e.Gates {
+	for _, g := range info.Gates {
 		outcome := catalog.Noted
 		if g.Met {
 			outcome = catalog.Passed
@@ -68,7 +79,7 @@ func (a *app) runInfo(name string) error {
 		}
 		out.printf("  %s %s\n", mark(out, outcome), text.Line(g.String()+": "+g.Seen))
 	}
-	if len(info.Install) > 0 && !e.Eligible {
+	if len(info.Install) > 0 && !info.Eligible {
 		out.printf("\nInstall options:\n")
 		for _, installer := range info.Install {
 			out.printf("  → %s\n", text.Line(installer.Label))
@@ -78,7 +89,6 @@ func (a *app) runInfo(name string) error {
 		out.printf("\n")
 		printDiagnostics(out, info.Diagnostics)
 	}
-	return nil
 }
 
 func yesNo(yes bool, detail string) string {

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/gateway"
 	"github.com/knack-skills/knack/internal/text"
 )
 
@@ -15,6 +17,7 @@ type listOptions struct {
 	verbose  bool
 	mine     bool
 	registry string
+	gateway  string
 }
 
 func (a *app) skillsList() *cobra.Command {
@@ -30,60 +33,75 @@ func (a *app) skillsList() *cobra.Command {
 			switch {
 			case opts.mine && opts.eligible:
 				return usageError{errors.New("--mine lists releases, and does not go with --eligible")}
+			case opts.mine && opts.gateway != "":
+				return usageError{errors.New("--mine asks a registry, and does not go with --gateway")}
 			case opts.mine:
 				return a.runListMine(cmd.Context(), opts.registry)
 			case opts.registry != "":
 				return usageError{errors.New("--registry goes only with --mine")}
 			}
-			return a.runList(opts)
+			return a.runList(cmd.Context(), opts)
 		},
 	}
 	cmd.Flags().BoolVar(&opts.eligible, "eligible", false, "list only the skills that the agent can use")
 	cmd.Flags().BoolVarP(&opts.verbose, "verbose", "v", false, "show what each skill is missing, and every diagnostic")
 	cmd.Flags().BoolVar(&opts.mine, "mine", false, "list your releases in a registry, with the state of each one's scan")
 	registryFlag(cmd, &opts.registry)
+	viewFlag(cmd, &opts.gateway)
 	return cmd
 }
 
-func (a *app) runList(opts listOptions) error {
-	snap, err := a.snapshot()
+func (a *app) runList(ctx context.Context, opts listOptions) error {
+	if a.json {
+		listing, err := report(a, opts.gateway,
+			func(snap *catalog.Snapshot) (catalog.Listing, error) { return snap.List(opts.eligible), nil },
+			func(c *gateway.Client, agent string) (catalog.Listing, error) {
+				return c.ViewList(ctx, agent, opts.eligible)
+			})
+		if err != nil {
+			return err
+		}
+		return printLongJSON(a.stdout, &listing, "skills", &listing.Skills)
+	}
+	list, err := report(a, opts.gateway,
+		func(snap *catalog.Snapshot) (gateway.Table, error) { return gateway.TableOf(snap), nil },
+		func(c *gateway.Client, agent string) (gateway.Table, error) { return c.ViewTable(ctx, agent) })
 	if err != nil {
 		return err
 	}
-	if a.json {
-		listing := snap.List(opts.eligible)
-		return printLongJSON(a.stdout, &listing, "skills", &listing.Skills)
-	}
+	return a.printList(list, opts)
+}
 
+func (a *app) printList(list gateway.Table, opts listOptions) error {
 	headings := []string{"STATUS", "SKILL", "SOURCE", "TOKENS", "DESCRIPTION"}
 	if opts.verbose {
 		headings = []string{"STATUS", "SKILL", "SOURCE", "TOKENS", "MISSING", "DESCRIPTION"}
 	}
 	rows, ready := newTable(headings...), 0
-	for _, e := range snap.Skills {
-		if e.Offered() {
+	for _, e := range list.Rows {
+		if e.State == catalog.StateReady {
 			ready++
 		} else if opts.eligible {
 			continue
 		}
-		row := []cell{stateCell(e.State()), {e.Name, bold}, {string(e.Source), dim}, {tokens(snap, e), plain}}
+		row := []cell{stateCell(e.State), {e.Name, bold}, {string(e.Source), dim}, {tokens(e), plain}}
 		if opts.verbose {
-			row = append(row, cell{e.Needs(), yellow})
+			row = append(row, cell{e.Needs, yellow})
 		}
 		rows.add(append(row, cell{e.Description, plain})...)
 	}
-	a.stdout.printf("%s (%d/%d ready)\n", a.stdout.paint(bold, "Skills"), ready, len(snap.Skills))
+	a.stdout.printf("%s (%d/%d ready)\n", a.stdout.paint(bold, "Skills"), ready, len(list.Rows))
 	if len(rows.rows) > 1 {
 		rows.print(a.stdout, "")
-	} else if len(snap.Skills) == 0 {
-		a.stdout.printf("None found in %s. Start one with `knack skills new NAME`.\n", text.Line(snap.Roots[0].Dir))
+	} else if len(list.Rows) == 0 {
+		a.stdout.printf("None found in %s. Start one with `knack skills new NAME`.\n", text.Line(list.Root))
 	}
 	if err := a.stdout.Flush(); err != nil {
 		return err
 	}
 	if opts.verbose {
-		printDiagnostics(a.stderr, snap.Diagnostics)
-	} else if counts := countDiagnostics(snap.Diagnostics); counts != "" {
+		printDiagnostics(a.stderr, list.Diagnostics)
+	} else if counts := countDiagnostics(list.Diagnostics); counts != "" {
 		a.stderr.printf("%s; see `knack skills check`\n", a.stderr.paint(yellow, counts))
 	}
 	return nil
@@ -96,16 +114,16 @@ func stateCell(state catalog.State) cell {
 	case catalog.StateNeedsSetup:
 		return cell{"△ " + string(state), yellow}
 	}
-	return cell{"- " + string(state), dim}
+	return cell{"- " + text.Line(string(state)), dim}
 }
 
 // tokens shows what a skill costs in the prompt.
-func tokens(snap *catalog.Snapshot, e *catalog.Entry) string {
-	switch {
-	case e.Fit == catalog.FitCut:
+func tokens(row gateway.Row) string {
+	switch row.Fit {
+	case catalog.FitCut:
 		return "cut"
-	case !e.ModelVisible:
+	case "":
 		return "-"
 	}
-	return strconv.Itoa(snap.Cost(e).Tokens)
+	return strconv.Itoa(row.Tokens)
 }

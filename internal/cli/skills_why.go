@@ -1,16 +1,19 @@
 package cli
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/gateway"
 	"github.com/knack-skills/knack/internal/text"
 )
 
 func (a *app) skillsWhy() *cobra.Command {
-	return &cobra.Command{
+	var url string
+	cmd := &cobra.Command{
 		Use:   "why NAME",
 		Short: "Explain, step by step, why the agent does or does not get a skill",
 		Long: `Explain, step by step, why the agent does or does not get a skill.
@@ -20,20 +23,18 @@ the places where skills are often put by mistake, and exits 1.`,
 		Example:           "  knack skills why weather --agent writer",
 		Args:              wantArgs(1, 1),
 		ValidArgsFunction: a.completeSkills,
-		RunE:              func(_ *cobra.Command, args []string) error { return a.runWhy(args[0]) },
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.runWhy(cmd.Context(), url, args[0]) },
 	}
+	viewFlag(cmd, &url)
+	return cmd
 }
 
-func (a *app) runWhy(name string) error {
-	snap, err := a.snapshot()
+func (a *app) runWhy(ctx context.Context, url, name string) error {
+	x, err := report(a, url,
+		func(snap *catalog.Snapshot) (catalog.Explanation, error) { return gateway.WhyOf(snap, name), nil },
+		func(c *gateway.Client, agent string) (catalog.Explanation, error) { return c.ViewWhy(ctx, agent, name) })
 	if err != nil {
 		return err
-	}
-	x := snap.Why(name)
-	if e, err := snap.Lookup(name); err == nil && x.Found {
-		for _, line := range confinementOfSkill(snap, e).lines() {
-			x.Steps = append(x.Steps, catalog.Step{Stage: "run", Outcome: catalog.Noted, Detail: line})
-		}
 	}
 	if a.json {
 		err = a.printJSON(x)
@@ -51,11 +52,11 @@ func printExplanation(out *stream, x catalog.Explanation) {
 	if x.Found {
 		state = stateCell(x.State)
 	}
-	out.printf("%s %s (agent %s)\n\n", out.paint(bold, x.Name), out.paint(state.style, state.text), text.Line(x.Agent))
+	out.printf("%s %s (agent %s)\n\n", out.paint(bold, text.Line(x.Name)), out.paint(state.style, state.text), text.Line(x.Agent))
 	for _, step := range x.Steps {
-		out.printf("%s %-10s %s\n", mark(out, step.Outcome), step.Stage, step.Detail)
+		out.printf("%s %-10s %s\n", mark(out, step.Outcome), text.Line(step.Stage), text.Line(step.Detail))
 		if step.Fix != "" {
-			out.printf("%13s%s %s\n", "", out.paint(cyan, "fix:"), step.Fix)
+			out.printf("%13s%s %s\n", "", out.paint(cyan, "fix:"), text.Line(step.Fix))
 		}
 	}
 	if len(x.Diagnostics) > 0 {

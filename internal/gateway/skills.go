@@ -11,7 +11,7 @@ import (
 type view func(snap *catalog.Snapshot, r *http.Request) (any, error)
 
 // views holds more routes of that kind, by path. They are served behind the token.
-func views() map[string]view { return map[string]view{} }
+func views() map[string]view { return reportViews() }
 
 func writeJSON(w http.ResponseWriter, status int, v any) {
 	w.Header().Set("Content-Type", "application/json")

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/agent/session"
 	"github.com/knack-skills/knack/internal/run"
 	"github.com/knack-skills/knack/internal/text"
 	"github.com/knack-skills/knack/skill"
@@ -91,6 +92,8 @@ type Info struct {
 	Node        string           `json:"node,omitempty"`
 	Gates       []catalog.Gate   `json:"gates,omitempty"`
 	Confinement SkillConfinement `json:"confinement"`
+	// Uses counts the agent's uses of the skill.
+	Uses session.Use `json:"uses,omitzero"`
 }
 
 // InfoOf reports one skill. An unknown name is a [*catalog.NotFoundError].
@@ -102,6 +105,12 @@ func InfoOf(snap *catalog.Snapshot, name string) (Info, error) {
 	info := Info{
 		Info: snap.Info(e), State: e.State(), Reason: text.Clean(e.Reason()), Version: text.Clean(e.Version),
 		Node: text.Clean(e.Node), Confinement: confinementOf(snap, e),
+	}
+	uses, err := session.Uses(snap.Config.Paths, snap.Agent.ID)
+	if info.Uses = uses[e.Name]; err != nil {
+		info.Diagnostics = append(info.Diagnostics, skill.Diagnostic{
+			Severity: skill.Warning, Code: "uses-unreadable", Path: info.FilePath, Skill: info.Name, Message: text.Line(err.Error()),
+		})
 	}
 	for _, g := range e.Gates {
 		wants := make([]string, len(g.Wants))
@@ -133,7 +142,7 @@ type SkillConfinement struct {
 
 func confinementOf(snap *catalog.Snapshot, e *catalog.Entry) (c SkillConfinement) {
 	if e.Node != "" {
-		c.Reason = "this machine leaves that to the node " + text.Line(e.Node)
+		c.Reason = "its commands run on the node " + text.Line(e.Node) + ", whose own rules apply"
 	} else if c.Status = run.New(snap).Status(e); c.Confined {
 		c.Tier = run.TierOf(snap.Config, snap.Agent.ID)
 	}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/config"
+	"github.com/knack-skills/knack/internal/gateway"
+	"github.com/knack-skills/knack/internal/text"
+)
+
+// viewFlag adds --gateway to a command that reports on skills.
+func viewFlag(cmd *cobra.Command, url *string) {
+	cmd.Flags().Func("gateway", "ask the gateway at this `URL`, with the token in $"+gateway.TokenVariable+" (default: the one that runs here, if any)", func(value string) error {
+		if *url = value; strings.TrimSpace(value) == "" {
+			return errors.New("it needs an address")
+		}
+		return nil
+	})
+}
+
+// report gets a report from the gateway that is named or running, and otherwise
+// from this process. It never falls back: the two can differ in PATH, keys and nodes.
+func report[T any](a *app, url string, local func(*catalog.Snapshot) (T, error), remote func(c *gateway.Client, agent string) (T, error)) (none T, err error) {
+	client, agent, err := a.viewer(url)
+	if err != nil {
+		return none, err
+	}
+	if client == nil {
+		snap, err := a.snapshot()
+		if err != nil {
+			return none, err
+		}
+		return local(snap)
+	}
+	answer, err := remote(client, agent)
+	if _, missing := errors.AsType[*catalog.NotFoundError](err); err == nil || missing {
+		a.stderr.printf("%s\n", a.stderr.paint(dim, "as seen by the gateway at "+text.Line(client.URL)))
+	}
+	return answer, err
+}
+
+// viewer returns the gateway to ask, if any, and the agent to ask about.
+func (a *app) viewer(url string) (*gateway.Client, string, error) {
+	cfg, err := a.config()
+	if err != nil {
+		// A running gateway keeps the last good config, and its reports say so.
+		if paths, pathErr := config.Locate(a.configOptions()); pathErr == nil && url == "" {
+			client, err := gateway.Running(paths)
+			return client, a.agent, err
+		}
+		return nil, "", err
+	}
+	client, err := gateway.Find(cfg, url)
+	if client == nil || !client.Local() {
+		return client, a.agent, err
+	}
+	agent, err := cfg.Agent(a.agent) // the gateway does not know this working folder
+	return client, agent.ID, err
+}
