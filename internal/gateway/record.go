@@ -32,8 +32,8 @@ type record struct {
 	Version int    `json:"version"`
 	PID     int    `json:"pid"`
 	URL     string `json:"url"`
-	// Listen is the address as it was asked for.
-	Listen string `json:"listen"`
+	// Address is kept for a restart.
+	Address Address `json:"address"`
 	// Key stands in for the token during this run, so that a local client needs no config.
 	Key string `json:"key"`
 }

@@ -1,0 +1,72 @@
+package gateway
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+	"sync"
+)
+
+// A bell wakes everyone who waits for the next change.
+type bell struct {
+	mu   sync.Mutex
+	rung chan struct{}
+}
+
+func (b *bell) next() <-chan struct{} {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.rung == nil {
+		b.rung = make(chan struct{})
+	}
+	return b.rung
+}
+
+func (b *bell) ring() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.rung != nil {
+		close(b.rung)
+		b.rung = nil
+	}
+}
+
+// getEvents sends the state of each topic, and again when it differs. A slow
+// reader therefore skips states, and nothing piles up for it.
+func (s *server) getEvents(w http.ResponseWriter, r *http.Request) {
+	agentID := r.URL.Query().Get("agent")
+	edited, unsubscribe := s.live.Subscribe()
+	defer unsubscribe()
+	if _, err := s.snapshot(agentID); err != nil {
+		respond(w, nil, err)
+		return
+	}
+	ctx, out := openStream(r.Context(), w)
+	defer out.close()
+	defer context.AfterFunc(s.stopping, out.cancel)()
+
+	sent := map[string]any{}
+	update := func(topic string, state any) {
+		if !reflect.DeepEqual(sent[topic], state) {
+			sent[topic] = state
+			out.send(topic, state)
+		}
+	}
+	for {
+		changed := s.changes.next()
+		snap, err := s.snapshot(agentID)
+		if err != nil {
+			out.send(eventError, errorOf(err))
+			return
+		}
+		update("skills", map[string]any{"agent": snap.Agent.ID, "snapshot": snap.ID(), "total": len(snap.Skills)})
+		update("config", map[string]any{"warnings": s.warnings()})
+		update("questions", s.questions.list())
+		select {
+		case <-edited:
+		case <-changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
