@@ -21,6 +21,7 @@ import (
 	"github.com/knack-skills/knack/internal/link"
 	"github.com/knack-skills/knack/internal/model"
 	"github.com/knack-skills/knack/internal/run"
+	"github.com/knack-skills/knack/internal/run/approval"
 	"github.com/knack-skills/knack/internal/text"
 )
 
@@ -92,6 +93,13 @@ func (t claudeTurn) prepare(ctx context.Context) ([]string, error) {
 		// --print skips the question of trust, so the workspace's hooks must not load.
 		"--setting-sources", "user",
 		"--plugin-dir", plugin,
+	}
+	policy, err := approval.PolicyFor(t.snap.Config, t.snap.Agent.ID)
+	if err != nil {
+		return nil, err
+	}
+	if policy.Mode == approval.ModeDeny {
+		args = append(args, "--disallowedTools=Bash,PowerShell,Monitor")
 	}
 	// With "=", no value can pass for a flag.
 	if _, id, _ := strings.Cut(t.model, "/"); id != "" {

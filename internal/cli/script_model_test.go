@@ -16,6 +16,7 @@ import (
 //
 //	model start [anthropic]          sets $MODEL to its URL, and the key and base-URL variables that choose it
 //	model say TEXT...                queues one reply for each TEXT
+//	model quoted STRING              queues a reply that is written as a Go string
 //	model call TOOL JSON [TOOL JSON]...   queues one reply that calls the tools
 //	model fail STATUS [RETRY-AFTER]
 //	model cut|stall [TEXT]           queues a reply that breaks off after TEXT
@@ -74,6 +75,10 @@ func scriptModel(ts *testscript.TestScript, s *modeltest.Server, verb string, ar
 		for _, text := range args {
 			s.Script(modeltest.Say(text))
 		}
+	case "quoted":
+		text, err := strconv.Unquote(args[0])
+		ts.Check(err)
+		s.Script(modeltest.Say(text))
 	case "call":
 		var step modeltest.Step
 		for pair := range slices.Chunk(args, 2) {
