@@ -6,44 +6,30 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"sync"
 
 	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/agent/session"
 	"github.com/knack-skills/knack/internal/run"
 	"github.com/knack-skills/knack/internal/run/approval"
 )
 
 // DefaultSession is the conversation of a request that names none.
-const DefaultSession = "main"
+const DefaultSession = session.DefaultID
 
 // Options connect an [Agent] to its surroundings. Only Snapshot is required.
 type Options struct {
 	// Snapshot returns an agent's current skills; "" is the default agent.
-	// It is called once a turn.
+	// A turn keeps the one that it starts with.
 	Snapshot func(agentID string) (*catalog.Snapshot, error)
 	// Ask puts a question to a person. Nil means that nobody is there.
 	Ask run.Asker
 	// Approve, if set, is asked in place of Ask whether a command may run.
 	Approve approval.Asker
-	// Remote runs a command on a node, under that node's approvals.
-	Remote func(ctx context.Context, c RemoteCommand) (RemoteResult, error)
+	// Remote runs a command on a node, under that node's approvals: see node.Hub.Exec.
+	Remote func(ctx context.Context, node string, c run.Command) (run.Result, error)
 	// Tools are offered beside the built-in ones.
 	Tools []Tool
-}
-
-// A RemoteCommand is a model's command for a skill that runs on a node.
-type RemoteCommand struct {
-	Node, Skill string
-	// Command is a line for the node's shell.
-	Command        string
-	TimeoutSeconds int
-	// Confine says that the session has read a confined skill.
-	Confine bool
-}
-
-// A RemoteResult says what a [RemoteCommand] printed, and how it ended.
-type RemoteResult struct {
-	run.Result
-	Output string
 }
 
 // A Tool is a function that the model may call.
@@ -92,13 +78,25 @@ type Result struct {
 // An Agent runs turns for every configured agent. It is safe for concurrent use.
 type Agent struct {
 	opts Options
+
+	mu    sync.Mutex
+	views map[string]*view // the latest of each agent
 }
 
 // New returns an Agent. It reads nothing yet.
-func New(opts Options) *Agent { return &Agent{opts: opts} }
+func New(opts Options) *Agent { return &Agent{opts: opts, views: map[string]*view{}} }
 
-// Turn answers one message, after any turn that is under way in its session.
-// Emit, which may be nil, is called for one event at a time, and never after Turn returns.
-func (a *Agent) Turn(ctx context.Context, req TurnRequest, emit func(Event)) (Result, error) {
-	return Result{}, ctx.Err()
+func (a *Agent) view(agentID string) (*view, error) {
+	snap, err := a.opts.Snapshot(agentID)
+	if err != nil {
+		return nil, err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	v := a.views[snap.Agent.ID]
+	if v == nil || v.snap != snap {
+		v = newView(snap)
+		a.views[snap.Agent.ID] = v
+	}
+	return v, nil
 }

@@ -1,0 +1,98 @@
+package agent
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/text"
+)
+
+// traceLength is how much of a line's end identifies it. The end survives the prefixes of grep and cat -n.
+const traceLength = 32
+
+// confine holds every later command of the session in the sandbox.
+func (t *turn) confine(cause *catalog.Entry) {
+	t.session.State.Confined = true
+	t.notice("%s is a confined skill, so this conversation's commands are now confined; /new starts afresh", text.Line(cause.Name))
+}
+
+// confinedFor reports whether what the session has read confines a command of e, which may be nil.
+//
+// Only a node knows where its own skills came from, so anywhere else they count
+// as confined. They are in InUse by address too, which outlasts the connection.
+func (t *turn) confinedFor(e *catalog.Entry) bool {
+	const scheme = "node://"
+	return t.session.State.Confined || slices.ContainsFunc(t.session.State.InUse, func(name string) bool {
+		address, remote := strings.CutPrefix(name, scheme)
+		if !remote || e == nil || e.Source != catalog.Node {
+			return remote
+		}
+		node, _, _ := strings.Cut(address, "/")
+		return !strings.HasPrefix(e.Dir, scheme+node+"/")
+	})
+}
+
+// traces are the signs that a confined skill was read by a command, or from a copy.
+type traces struct {
+	lines   map[string]*catalog.Entry // by the end of each line of its instructions
+	folders map[string]*catalog.Entry // by its folder's last two names
+}
+
+func (v *view) findTraces() *traces {
+	found := &traces{map[string]*catalog.Entry{}, map[string]*catalog.Entry{}}
+	for _, winner := range v.snap.Skills {
+		copies := []*catalog.Entry{winner}
+		for _, c := range winner.Shadowed {
+			copies = append(copies, &catalog.Entry{Copy: c})
+		}
+		for _, e := range copies {
+			if e.Source == catalog.Node || !v.runner.Status(e).Confined {
+				continue
+			}
+			found.folders[filepath.Base(filepath.Dir(e.Dir))+"/"+filepath.Base(e.Dir)] = e
+			data, _ := e.ReadFile(nil) // what cannot be read here is still known by its folder
+			for line := range strings.Lines(string(data)) {
+				if end := traceOf(line); end != "" && !strings.HasPrefix(line, "description:") {
+					found.lines[strings.Clone(end)] = e
+				}
+			}
+		}
+	}
+	return found
+}
+
+// traceOf returns the end of a line of words, or "" for one that could stand anywhere.
+func traceOf(line string) string {
+	if line = strings.TrimSpace(line); len(line) < traceLength {
+		return ""
+	}
+	if end := line[len(line)-traceLength:]; strings.Trim(end, " -=_*#|:~") != "" {
+		return end
+	}
+	return ""
+}
+
+// watch confines the session if output holds a line of a confined skill, or if a mention names its folder.
+func (t *turn) watch(output string, mentions ...string) {
+	if t.session.State.Confined || output == "" {
+		return
+	}
+	known := t.traces()
+	for line := range strings.Lines(output) {
+		if e := known.lines[traceOf(line)]; e != nil {
+			t.confine(e)
+			return
+		}
+	}
+	for _, word := range strings.FieldsFunc(strings.Join(mentions, " "), func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`;|&<>()=", r) }) {
+		names := strings.Split(filepath.ToSlash(filepath.Clean(word)), "/")
+		for i := 1; i < len(names); i++ {
+			if e := known.folders[names[i-1]+"/"+names[i]]; e != nil {
+				t.confine(e)
+				return
+			}
+		}
+	}
+}

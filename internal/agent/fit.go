@@ -1,0 +1,101 @@
+package agent
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/knack-skills/knack/internal/model"
+)
+
+const (
+	messageOverhead = 8 // tokens
+	leftOut         = "[left out to save room]"
+)
+
+// tokens errs on the high side: three characters a token, but one for each that is not ASCII.
+func tokens(s string) int {
+	ascii, other := 0, 0
+	for _, r := range s {
+		if r < utf8.RuneSelf {
+			ascii++
+		} else {
+			other++
+		}
+	}
+	return (ascii+2)/3 + other
+}
+
+func sizeOf(messages []model.Message) (size int) {
+	for _, m := range messages {
+		size += messageOverhead + tokens(m.Text)
+		for _, call := range m.ToolCalls {
+			size += messageOverhead + tokens(call.Name) + tokens(string(call.Arguments))
+		}
+	}
+	return size
+}
+
+// fit returns as much of a conversation as has room, in tokens. It gives up the
+// oldest turns first. The result starts with a user's message, holds the last
+// one whole, and parts no tool call from its result.
+func fit(messages []model.Message, room int) (kept []model.Message, ok bool) {
+	start, size := len(messages), 0
+	for i, m := range slices.Backward(messages) {
+		size += sizeOf(messages[i : i+1])
+		switch {
+		case m.Role != model.RoleUser:
+		case size <= room:
+			start = i
+		case start == len(messages):
+			return fitTurn(slices.Clone(messages[i:]), size-room)
+		default:
+			return messages[start:], true
+		}
+	}
+	return messages[start:], start < len(messages)
+}
+
+// fitTurn takes excess tokens out of one turn: earlier results, then earlier
+// steps, then the ends of the latest results.
+func fitTurn(messages []model.Message, excess int) ([]model.Message, bool) {
+	latest := len(messages) - 1
+	for latest > 0 && messages[latest].Role == model.RoleTool {
+		latest--
+	}
+	for i := 1; i < latest && excess > 0; i++ {
+		if m := &messages[i]; m.Role == model.RoleTool && tokens(m.Text) > tokens(leftOut) {
+			excess -= tokens(m.Text) - tokens(leftOut)
+			m.Text = leftOut
+		}
+	}
+	from := 1
+	for ; from < latest && (excess > 0 || messages[from].Role == model.RoleTool); from++ {
+		excess -= sizeOf(messages[from : from+1])
+	}
+	for results := messages[latest+1:]; excess > 0 && len(results) > 0; {
+		longest := &results[0]
+		for i := range results {
+			if tokens(results[i].Text) > tokens(longest.Text) {
+				longest = &results[i]
+			}
+		}
+		shorter := head(longest.Text, len(longest.Text)/2) + leftOut
+		saved := tokens(longest.Text) - tokens(shorter)
+		if saved <= 0 {
+			break
+		}
+		longest.Text, excess = shorter, excess-saved
+	}
+	return slices.Delete(messages, 1, from), excess <= 0
+}
+
+// head returns at most n bytes of s, and no part of a character.
+func head(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for back := 1; back < utf8.UTFMax && n > 0 && !utf8.RuneStart(s[n]); back++ {
+		n--
+	}
+	return s[:n]
+}

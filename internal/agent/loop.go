@@ -1,0 +1,174 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/knack-skills/knack/internal/model"
+)
+
+const (
+	maxSteps = 50
+	// maxCalls is how many of one reply's tool calls are run.
+	maxCalls = 32
+	// maxShrinks is how often a request is made smaller after the server has found it too long.
+	maxShrinks = 3
+	// storedBytesPerToken is generous, since fit decides what is sent.
+	storedBytesPerToken = 6
+)
+
+// A conversation is the exchange with the model in one turn.
+type conversation struct {
+	*turn
+	client   model.Client
+	system   string
+	window   int
+	messages []model.Message
+}
+
+func (t *turn) converse(ctx context.Context, client model.Client, message string) error {
+	c := &conversation{turn: t, client: client, system: t.systemPrompt(), window: client.ContextWindow()}
+	// As bytes, the window's number of tokens is about a third of it.
+	t.outputLimit = min(maxOutput, max(minOutput, c.window))
+	var err error
+	if c.messages, err = t.session.Messages(c.window * storedBytesPerToken); err != nil {
+		return err
+	}
+	asked := model.Message{Role: model.RoleUser, Text: message}
+	if _, err := c.request(t.tools(), []model.Message{asked}); err != nil {
+		return err // before it is stored
+	}
+	if err := c.add(asked); err != nil {
+		return err
+	}
+	for range maxSteps {
+		tools := t.tools()
+		reply, err := c.next(ctx, tools)
+		if err != nil {
+			return err
+		}
+		if len(reply.ToolCalls) == 0 {
+			if reply.Truncated {
+				t.notice("the answer was cut at the model's limit on output")
+			}
+			return nil
+		}
+		if err := c.runCalls(ctx, tools, reply); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("the model had not finished after %d steps: send another message to let it go on", maxSteps)
+}
+
+func (c *conversation) add(m model.Message) error {
+	c.messages = append(c.messages, m)
+	return c.session.Append(m)
+}
+
+func (c *conversation) request(tools []tool, messages []model.Message) (model.Request, error) {
+	req := model.Request{System: c.system}
+	room := c.window - tokens(c.system)
+	for _, o := range tools {
+		req.Tools = append(req.Tools, o.Tool)
+		room -= tokens(o.Name) + tokens(o.Description) + tokens(string(o.Schema))
+	}
+	var ok bool
+	if req.Messages, ok = fit(messages, room); !ok {
+		return req, fmt.Errorf("the message, with its skills and the catalog, does not fit the %d tokens of %s: "+
+			"shorten it, lower skills.limits.maxSkillsPromptChars, or raise the model's contextWindow", c.window, c.client.Name())
+	}
+	return req, nil
+}
+
+// next gets the model's next message, and stores it.
+func (c *conversation) next(ctx context.Context, tools []tool) (reply model.Reply, err error) {
+	c.result.Steps++
+	stream := textStream{turn: c.turn, apart: c.result.Text != ""}
+	for shrinks := 0; ; shrinks++ {
+		var req model.Request
+		if req, err = c.request(tools, c.messages); err != nil {
+			return reply, err
+		}
+		reply, err = c.client.Stream(ctx, req, stream.write)
+		if !errors.Is(err, model.ErrContextOverflow) || shrinks == maxShrinks {
+			break
+		}
+		c.window -= sizeOf(req.Messages) / 2
+		if _, tooSmall := c.request(tools, c.messages); tooSmall != nil {
+			return reply, err
+		}
+	}
+	stream.flush()
+	if err != nil {
+		reply.ToolCalls = nil
+	}
+	stored := model.Message{Role: model.RoleAssistant, Text: c.runner.Mask(reply.Text), ToolCalls: slices.Clone(reply.ToolCalls)}
+	for i, call := range stored.ToolCalls {
+		stored.ToolCalls[i].Arguments = c.maskJSON(call.Arguments)
+	}
+	if stored.Text != "" {
+		c.result.Text = stored.Text
+	}
+	if strings.TrimSpace(stored.Text) == "" && len(stored.ToolCalls) == 0 {
+		if err == nil {
+			c.notice("the model gave an empty answer")
+		}
+		return reply, err
+	}
+	if storeErr := c.add(stored); err == nil {
+		err = storeErr
+	}
+	return reply, err
+}
+
+// runCalls answers every call, in order, even if the turn is ending.
+func (c *conversation) runCalls(ctx context.Context, tools []tool, reply model.Reply) error {
+	for i, call := range reply.ToolCalls {
+		result := model.Message{Role: model.RoleTool, ToolCallID: call.ID, IsError: true}
+		switch {
+		case ctx.Err() != nil:
+			result.Text = "not run: the turn was stopped"
+		case i >= maxCalls:
+			result.Text = fmt.Sprintf("not run: make at most %d calls at once", maxCalls)
+		case reply.Truncated && i == len(reply.ToolCalls)-1:
+			result.Text = "not run: the call was cut at the limit on output, so make a smaller one"
+		default:
+			result = c.call(ctx, tools, call)
+		}
+		if err := c.add(result); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// A textStream passes on the model's text by whole words, so that a key split over two pieces is masked too.
+type textStream struct {
+	*turn
+	held string
+	// apart asks for a blank line between this text and that of an earlier step.
+	apart bool
+}
+
+func (s *textStream) write(piece string) {
+	whole := strings.TrimRightFunc(piece, func(r rune) bool { return ' ' < r && r < unicode.MaxASCII })
+	if s.held += whole; whole != "" {
+		s.flush()
+	}
+	s.held += piece[len(whole):]
+}
+
+func (s *textStream) flush() {
+	if s.held == "" {
+		return
+	}
+	if s.apart {
+		s.held, s.apart = "\n\n"+s.held, false
+	}
+	s.emit(Event{Type: EventText, Text: s.runner.Mask(s.held)})
+	s.held = ""
+}

@@ -1,0 +1,227 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/knack-skills/knack/catalog"
+	"github.com/knack-skills/knack/internal/agent/session"
+	"github.com/knack-skills/knack/internal/model"
+	"github.com/knack-skills/knack/internal/run"
+	"github.com/knack-skills/knack/internal/run/approval"
+)
+
+const (
+	maxMessageBytes = 1 << 20
+	defaultTurnTime = time.Hour
+)
+
+// A turn is one message on its way.
+type turn struct {
+	*view
+	opts    *Options
+	session *session.Session
+	ask     run.Asker
+	approve approval.Asker
+	result  Result
+	// outputLimit is the most bytes that one tool call gives the model.
+	outputLimit int
+
+	mu     sync.Mutex // a command's questions come from other goroutines
+	listen func(Event)
+}
+
+// Turn answers one message, after any turn that is under way in its session.
+// Emit, which may be nil, is called for one event at a time, and never after Turn returns.
+func (a *Agent) Turn(ctx context.Context, req TurnRequest, emit func(Event)) (Result, error) {
+	switch {
+	case strings.TrimSpace(req.Message) == "":
+		return Result{}, errors.New("the message is empty")
+	case len(req.Message) > maxMessageBytes:
+		return Result{}, fmt.Errorf("the message is over %d MiB: save it as a file in the workspace, and name that", maxMessageBytes>>20)
+	}
+	snap, err := a.opts.Snapshot(req.Agent)
+	if err != nil {
+		return Result{}, err
+	}
+	s, err := session.Open(ctx, snap.Config.Paths, snap.Agent.ID, req.Session)
+	if err != nil {
+		return Result{}, err
+	}
+	// The wait for the session may have been long, so the skills are taken anew.
+	v, err := a.view(snap.Agent.ID)
+	if err != nil {
+		return Result{}, errors.Join(err, s.Close())
+	}
+	t := &turn{view: v, opts: &a.opts, session: s, listen: emit, outputLimit: maxOutput}
+	t.result = Result{Agent: snap.Agent.ID, Session: s.ID, Snapshot: v.id()}
+	t.setAskers(req.Ask)
+	err = t.run(ctx, req)
+	if len(t.result.Skills) > 0 {
+		if err := session.CountUse(context.WithoutCancel(ctx), snap.Config.Paths, snap.Agent.ID, t.result.Skills...); err != nil {
+			t.notice("the use of the skills was not counted: %v", err)
+		}
+	}
+	t.mu.Lock()
+	t.listen = nil
+	t.mu.Unlock()
+	return t.result, t.masked(cmp.Or(err, s.Close()))
+}
+
+func (t *turn) run(ctx context.Context, req TurnRequest) error {
+	limit, err := t.seconds("agents.defaults.timeoutSeconds", defaultTurnTime)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the turn was stopped after %v: raise agents.defaults.timeoutSeconds to allow more", limit))
+	defer cancel()
+
+	message := req.Message
+	command, rest := cutCommand(message)
+	if command == "/new" || command == "/reset" {
+		if err := t.session.Reset(); err != nil {
+			return err
+		}
+		message = rest
+	}
+	if req.Off != nil {
+		t.session.State.Off = nil
+		for _, name := range req.Off {
+			if e, err := t.snap.Lookup(name); err == nil {
+				name = e.Name
+			}
+			t.session.State.Off = with(t.session.State.Off, name)
+		}
+	}
+	t.session.State.Snapshot = t.id()
+	if message == "" {
+		t.say("Started a new conversation.")
+		return nil
+	}
+	if err = t.answer(ctx, message); err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (t *turn) answer(ctx context.Context, message string) error {
+	inv, err := t.snap.Invoke(message)
+	if err != nil {
+		return err
+	}
+	if inv.Tool != nil {
+		return t.dispatch(ctx, message, inv.Tool)
+	}
+	if command, rest := cutCommand(message); command == "/skills" && len(inv.Skills) == 0 {
+		return t.switchSkills(strings.Fields(rest))
+	}
+	for _, named := range inv.Skills {
+		if err := t.checkOn(named.Skill); err != nil {
+			return err
+		}
+	}
+	names, err := model.Names(t.snap.Config, t.snap.Agent.ID)
+	if err != nil {
+		return err
+	}
+	if len(names) > 0 && isClaudeCLI(names[0]) {
+		t.result.Steps++
+		t.result.Text, err = claudeTurn{
+			snap: t.snap, session: t.session, model: names[0], system: t.runner.Mask(t.instructions()),
+			message: t.expand(inv), emit: t.emit, used: t.use,
+		}.run(ctx)
+		return err
+	}
+	client, err := model.FromConfig(t.snap.Config, t.snap.Agent.ID)
+	if err != nil {
+		return err
+	}
+	return t.converse(ctx, client, t.expand(inv))
+}
+
+// seconds reads a time limit from the config.
+func (t *turn) seconds(path string, unset time.Duration) (time.Duration, error) {
+	var seconds int32
+	if err := t.snap.Config.Decode(path, &seconds); err != nil || seconds <= 0 {
+		return unset, err
+	}
+	return time.Duration(seconds) * time.Second, nil
+}
+
+// setAskers makes each question an event too.
+func (t *turn) setAskers(own run.Asker) {
+	ask, approve := t.opts.Ask, t.opts.Approve
+	if own != nil {
+		ask, approve = own, nil
+	}
+	if ask != nil {
+		t.ask = func(ctx context.Context, q run.Question) run.Answer {
+			q.Text = t.runner.Mask(q.Text)
+			t.emit(Event{Type: EventQuestion, Question: &q})
+			return ask(ctx, q)
+		}
+	}
+	if approve != nil {
+		t.approve = func(ctx context.Context, p approval.Pending) (approval.Answer, error) {
+			q := run.Question{Kind: run.KindCommand, Skill: p.Skill, Text: t.runner.Mask("Run " + p.Command + "?")}
+			t.emit(Event{Type: EventQuestion, ID: p.ID, Question: &q})
+			return approve(ctx, p)
+		}
+	}
+}
+
+func (t *turn) emit(e Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.listen != nil {
+		t.listen(e)
+	}
+}
+
+func (t *turn) notice(format string, args ...any) {
+	t.emit(Event{Type: EventNotice, Text: t.runner.Mask(fmt.Sprintf(format, args...))})
+}
+
+// say gives an answer that did not come from the model.
+func (t *turn) say(answer string) {
+	t.result.Text = answer
+	t.emit(Event{Type: EventText, Text: answer})
+}
+
+// masked keeps err as it is, unless its text holds a key.
+func (t *turn) masked(err error) error {
+	if err != nil {
+		if safe := t.runner.Mask(err.Error()); safe != err.Error() {
+			return errors.New(safe)
+		}
+	}
+	return err
+}
+
+// use records that a skill's text or tools are entering the conversation.
+func (t *turn) use(e *catalog.Entry) {
+	state := &t.session.State
+	state.InUse = with(state.InUse, e.Name)
+	if e.Source == catalog.Node {
+		state.InUse = with(state.InUse, e.Dir) // see confinedFor
+	} else if !state.Confined && t.runner.Status(e).Confined {
+		t.confine(e)
+	}
+	if !slices.Contains(t.result.Skills, e.Name) {
+		t.result.Skills = append(t.result.Skills, e.Name)
+		t.emit(Event{Type: EventSkill, Skill: e.Name})
+	}
+}
+
+func with(names []string, name string) []string {
+	if slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
