@@ -34,7 +34,7 @@ func (a *app) skillsCheck() *cobra.Command {
 func (a *app) runCheck(ctx context.Context, url string, verbose bool) error {
 	check, err := report(a, url,
 		func(snap *catalog.Snapshot) (gateway.Check, error) { return gateway.CheckOf(snap, !a.json), nil },
-		func(c *gateway.Client, agent string) (gateway.Check, error) { return c.ViewCheck(ctx, agent, !a.json) })
+		func(c *gateway.Client, agent string) (gateway.Check, error) { return c.CheckWith(ctx, agent, !a.json) })
 	if err != nil {
 		return err
 	}

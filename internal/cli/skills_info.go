@@ -30,7 +30,7 @@ func (a *app) skillsInfo() *cobra.Command {
 func (a *app) runInfo(ctx context.Context, url, name string) error {
 	info, err := report(a, url,
 		func(snap *catalog.Snapshot) (gateway.Info, error) { return gateway.InfoOf(snap, name) },
-		func(c *gateway.Client, agent string) (gateway.Info, error) { return c.ViewInfo(ctx, agent, name) })
+		func(c *gateway.Client, agent string) (gateway.Info, error) { return c.Info(ctx, agent, name) })
 	if err != nil {
 		return err
 	}

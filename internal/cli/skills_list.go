@@ -56,7 +56,7 @@ func (a *app) runList(ctx context.Context, opts listOptions) error {
 		listing, err := report(a, opts.gateway,
 			func(snap *catalog.Snapshot) (catalog.Listing, error) { return snap.List(opts.eligible), nil },
 			func(c *gateway.Client, agent string) (catalog.Listing, error) {
-				return c.ViewList(ctx, agent, opts.eligible)
+				return c.List(ctx, agent, opts.eligible)
 			})
 		if err != nil {
 			return err
@@ -65,7 +65,7 @@ func (a *app) runList(ctx context.Context, opts listOptions) error {
 	}
 	list, err := report(a, opts.gateway,
 		func(snap *catalog.Snapshot) (gateway.Table, error) { return gateway.TableOf(snap), nil },
-		func(c *gateway.Client, agent string) (gateway.Table, error) { return c.ViewTable(ctx, agent) })
+		func(c *gateway.Client, agent string) (gateway.Table, error) { return c.Table(ctx, agent) })
 	if err != nil {
 		return err
 	}

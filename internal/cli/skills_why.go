@@ -32,7 +32,7 @@ the places where skills are often put by mistake, and exits 1.`,
 func (a *app) runWhy(ctx context.Context, url, name string) error {
 	x, err := report(a, url,
 		func(snap *catalog.Snapshot) (catalog.Explanation, error) { return gateway.WhyOf(snap, name), nil },
-		func(c *gateway.Client, agent string) (catalog.Explanation, error) { return c.ViewWhy(ctx, agent, name) })
+		func(c *gateway.Client, agent string) (catalog.Explanation, error) { return c.Why(ctx, agent, name) })
 	if err != nil {
 		return err
 	}

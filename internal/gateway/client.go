@@ -15,7 +15,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/knack-skills/knack/catalog"
 	"github.com/knack-skills/knack/config"
 )
 
@@ -103,26 +102,6 @@ func baseURL(raw string) (string, error) {
 
 // Local reports whether this is the gateway of this state folder.
 func (c *Client) Local() bool { return c.local != nil }
-
-// List is the report of `skills list`.
-func (c *Client) List(ctx context.Context, agentID string, onlyOffered bool) (catalog.Listing, error) {
-	return get[catalog.Listing](ctx, c, "/v1/skills", url.Values{"agent": {agentID}, "eligible": {strconv.FormatBool(onlyOffered)}})
-}
-
-// Check is the report of `skills check`.
-func (c *Client) Check(ctx context.Context, agentID string) (catalog.Check, error) {
-	return get[catalog.Check](ctx, c, "/v1/check", url.Values{"agent": {agentID}})
-}
-
-// Info is the report of `skills info`. A missing skill unwraps to a [*catalog.NotFoundError].
-func (c *Client) Info(ctx context.Context, agentID, name string) (catalog.Info, error) {
-	return get[catalog.Info](ctx, c, "/v1/info", url.Values{"agent": {agentID}, "name": {name}})
-}
-
-// Why is the report of `skills why`.
-func (c *Client) Why(ctx context.Context, agentID, name string) (catalog.Explanation, error) {
-	return get[catalog.Explanation](ctx, c, "/v1/why", url.Values{"agent": {agentID}, "name": {name}})
-}
 
 func get[T any](ctx context.Context, c *Client, path string, query url.Values) (out T, err error) {
 	err = c.Call(ctx, http.MethodGet, path+"?"+query.Encode(), nil, &out)

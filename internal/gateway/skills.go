@@ -15,7 +15,8 @@ type view func(snap *catalog.Snapshot, r *http.Request) (any, error)
 func (s *server) views() map[string]view {
 	return map[string]view{
 		"/v1/skills": listSkills,
-		"/v1/check":  func(snap *catalog.Snapshot, _ *http.Request) (any, error) { return snap.Check(), nil },
+		"/v1/table":  func(snap *catalog.Snapshot, _ *http.Request) (any, error) { return TableOf(snap), nil },
+		"/v1/check":  checkSkills,
 		"/v1/info":   skillInfo,
 		"/v1/why":    explainSkill,
 		"/v1/prompt": func(snap *catalog.Snapshot, _ *http.Request) (any, error) { return snap.Prompt(), nil },
@@ -49,16 +50,16 @@ func listSkills(snap *catalog.Snapshot, r *http.Request) (any, error) {
 	return snap.List(onlyOffered), nil
 }
 
+func checkSkills(snap *catalog.Snapshot, r *http.Request) (any, error) {
+	return CheckOf(snap, r.URL.Query().Get("rows") == "true"), nil
+}
+
 func skillInfo(snap *catalog.Snapshot, r *http.Request) (any, error) {
 	name, err := required(r, "name")
 	if err != nil {
 		return nil, err
 	}
-	e, err := snap.Lookup(name)
-	if err != nil {
-		return nil, err
-	}
-	return snap.Info(e), nil
+	return InfoOf(snap, name)
 }
 
 func explainSkill(snap *catalog.Snapshot, r *http.Request) (any, error) {
@@ -66,7 +67,7 @@ func explainSkill(snap *catalog.Snapshot, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return snap.Why(name), nil
+	return WhyOf(snap, name), nil
 }
 
 // An index serves searches for as long as its Snapshot is current.

@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"errors"
-	"net/http"
 	"net/url"
 	"reflect"
 	"strconv"
@@ -12,45 +11,36 @@ import (
 	"github.com/knack-skills/knack/internal/text"
 )
 
-// reportViews serves the reports, by path.
-func reportViews() map[string]view {
-	return map[string]view{
-		"/v1/view/table": func(snap *catalog.Snapshot, _ *http.Request) (any, error) { return TableOf(snap), nil },
-		"/v1/view/check": func(snap *catalog.Snapshot, r *http.Request) (any, error) {
-			return CheckOf(snap, r.FormValue("rows") == "true"), nil
-		},
-		"/v1/view/info": func(snap *catalog.Snapshot, r *http.Request) (any, error) { return InfoOf(snap, r.FormValue("name")) },
-		"/v1/view/why": func(snap *catalog.Snapshot, r *http.Request) (any, error) {
-			return WhyOf(snap, r.FormValue("name")), nil
-		},
-	}
-}
-
-// ViewList is [catalog.Snapshot.List] on the gateway.
-func (c *Client) ViewList(ctx context.Context, agentID string, onlyOffered bool) (catalog.Listing, error) {
+// List is [catalog.Snapshot.List] on the gateway.
+func (c *Client) List(ctx context.Context, agentID string, onlyOffered bool) (catalog.Listing, error) {
 	return getReport(ctx, c, "/v1/skills", url.Values{"agent": {agentID}, "eligible": {strconv.FormatBool(onlyOffered)}},
 		func(l catalog.Listing) bool { return l.Skills != nil && l.WorkspaceDir != "" })
 }
 
-// ViewTable is [TableOf] on the gateway.
-func (c *Client) ViewTable(ctx context.Context, agentID string) (Table, error) {
-	return getReport(ctx, c, "/v1/view/table", url.Values{"agent": {agentID}}, func(t Table) bool { return t.Root != "" })
+// Table is [TableOf] on the gateway.
+func (c *Client) Table(ctx context.Context, agentID string) (Table, error) {
+	return getReport(ctx, c, "/v1/table", url.Values{"agent": {agentID}}, func(t Table) bool { return t.Root != "" })
 }
 
-// ViewCheck is [CheckOf] on the gateway.
-func (c *Client) ViewCheck(ctx context.Context, agentID string, withRows bool) (Check, error) {
-	return getReport(ctx, c, "/v1/view/check", url.Values{"agent": {agentID}, "rows": {strconv.FormatBool(withRows)}},
+// Check is [CheckOf] on the gateway, without rows.
+func (c *Client) Check(ctx context.Context, agentID string) (Check, error) {
+	return c.CheckWith(ctx, agentID, false)
+}
+
+// CheckWith is [CheckOf] on the gateway.
+func (c *Client) CheckWith(ctx context.Context, agentID string, withRows bool) (Check, error) {
+	return getReport(ctx, c, "/v1/check", url.Values{"agent": {agentID}, "rows": {strconv.FormatBool(withRows)}},
 		func(c Check) bool { return c.AgentID != "" })
 }
 
-// ViewInfo is [InfoOf] on the gateway.
-func (c *Client) ViewInfo(ctx context.Context, agentID, name string) (Info, error) {
-	return getReport(ctx, c, "/v1/view/info", url.Values{"agent": {agentID}, "name": {name}}, func(i Info) bool { return i.State != "" })
+// Info is [InfoOf] on the gateway.
+func (c *Client) Info(ctx context.Context, agentID, name string) (Info, error) {
+	return getReport(ctx, c, "/v1/info", url.Values{"agent": {agentID}, "name": {name}}, func(i Info) bool { return i.State != "" })
 }
 
-// ViewWhy is [WhyOf] on the gateway.
-func (c *Client) ViewWhy(ctx context.Context, agentID, name string) (catalog.Explanation, error) {
-	return getReport(ctx, c, "/v1/view/why", url.Values{"agent": {agentID}, "name": {name}},
+// Why is [WhyOf] on the gateway.
+func (c *Client) Why(ctx context.Context, agentID, name string) (catalog.Explanation, error) {
+	return getReport(ctx, c, "/v1/why", url.Values{"agent": {agentID}, "name": {name}},
 		func(x catalog.Explanation) bool { return x.Agent != "" })
 }
 
