@@ -10,6 +10,7 @@ import (
 
 	"github.com/knack-skills/knack/catalog"
 	"github.com/knack-skills/knack/internal/agent"
+	"github.com/knack-skills/knack/internal/gateway"
 	"github.com/knack-skills/knack/internal/run"
 	"github.com/knack-skills/knack/internal/text"
 )
@@ -18,6 +19,7 @@ import (
 type conversation struct {
 	*app
 	session string // --session-id
+	url     string // --gateway
 	local   bool   // --local
 	input   lineInput
 }
@@ -28,6 +30,7 @@ func (a *app) conversation(cmd *cobra.Command, defaultSession string) *conversat
 	flags.StringVar(&a.agent, "agent", "", "the agent's `id` (default: by working folder, else the default agent)")
 	flags.StringVar(&c.session, "session-id", "", "go on with the conversation of this `id` (default: "+defaultSession+")")
 	flags.BoolVar(&c.local, "local", false, "work in this process even if a gateway runs")
+	viewFlag(cmd, &c.url)
 	_ = cmd.RegisterFlagCompletionFunc("agent", a.completeAgents) // fails only for an unknown flag
 	return c
 }
@@ -120,6 +123,25 @@ func (c *conversation) turnAsJSON(ctx context.Context, req agent.TurnRequest) er
 // send has the running gateway take the turn, and otherwise takes it here. It
 // never does both: a turn that failed may already have run commands.
 func (c *conversation) send(ctx context.Context, req agent.TurnRequest, emit func(agent.Event)) (agent.Result, error) {
+	client, agentID, err := c.destination()
+	if err != nil {
+		return agent.Result{}, err
+	}
+	if client != nil {
+		req.Agent = agentID
+		return client.Turn(ctx, req, emit)
+	}
 	snapshot := func(string) (*catalog.Snapshot, error) { return c.snapshot() }
 	return agent.New(agent.Options{Snapshot: snapshot}).Turn(ctx, req, emit)
+}
+
+// destination returns the gateway that takes the turns, if any, and the agent to name there.
+func (c *conversation) destination() (*gateway.Client, string, error) {
+	switch {
+	case !c.local:
+		return c.viewer(c.url)
+	case c.url != "":
+		return nil, "", usageError{errors.New("give --local or --gateway, not both")}
+	}
+	return nil, "", nil
 }
