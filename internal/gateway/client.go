@@ -24,6 +24,8 @@ const TokenVariable = "KNACK_GATEWAY_TOKEN"
 const (
 	dialTimeout = 5 * time.Second
 	callTimeout = 30 * time.Second
+
+	maxAnswerBytes = 256 << 20
 )
 
 // A Client calls one gateway. Its failures are of type [*Error]. An agentID of
@@ -117,7 +119,7 @@ func (c *Client) Call(ctx context.Context, method, path string, in, out any) err
 		return err
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
+	body, err := io.ReadAll(http.MaxBytesReader(nil, resp.Body, maxAnswerBytes))
 	if err == nil && out != nil {
 		err = json.Unmarshal(body, out)
 	}
