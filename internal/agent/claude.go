@@ -11,16 +11,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/knack-skills/knack/catalog"
-	"github.com/knack-skills/knack/internal/agent/session"
 	"github.com/knack-skills/knack/internal/atomicfile"
 	"github.com/knack-skills/knack/internal/link"
 	"github.com/knack-skills/knack/internal/model"
-	"github.com/knack-skills/knack/internal/run"
 	"github.com/knack-skills/knack/internal/run/approval"
 	"github.com/knack-skills/knack/internal/text"
 )
@@ -31,17 +28,11 @@ const claudeGrace = 3 * time.Second
 // A claudeTurn is one message for Claude Code, which runs its own loop with
 // its own tools and permissions. It gets the skills as a plugin, and no keys.
 type claudeTurn struct {
-	snap    *catalog.Snapshot
-	session *session.Session
+	*turn
 	// model is "claude-cli/ID".
 	model string
-	// system is added to Claude Code's own system prompt. It needs no catalog.
-	system string
 	// message already holds the bodies of the skills that it names.
 	message string
-	emit    func(Event)
-	// used is told of each skill that Claude Code loads.
-	used func(*catalog.Entry)
 }
 
 // isClaudeCLI reports whether a name from model.Names stands for Claude Code.
@@ -80,7 +71,7 @@ func (t claudeTurn) prepare(ctx context.Context) ([]string, error) {
 	}
 	switchedOn := &catalog.Snapshot{Config: t.snap.Config, Agent: t.snap.Agent, Roots: t.snap.Roots}
 	for _, e := range t.snap.Skills {
-		if e.Node == "" && !slices.Contains(t.session.State.Off, e.Name) {
+		if e.Node == "" && !t.isOff(e) {
 			switchedOn.Skills = append(switchedOn.Skills, e)
 		}
 	}
@@ -108,9 +99,9 @@ func (t claudeTurn) prepare(ctx context.Context) ([]string, error) {
 	if id := t.session.State.Claude; id != "" {
 		args = append(args, "--resume="+id)
 	}
-	if t.system != "" {
+	if system := t.runner.Mask(t.instructions()); system != "" {
 		file := filepath.Join(t.session.Dir(), "claude-system.md")
-		if err := atomicfile.Write(file, []byte(t.system), 0o600); err != nil {
+		if err := atomicfile.Write(file, []byte(system), 0o600); err != nil {
 			return nil, err
 		}
 		args = append(args, "--append-system-prompt-file", file)
@@ -124,7 +115,6 @@ func (t claudeTurn) launch(ctx context.Context, program string, args []string) (
 	if runtime.GOOS != "windows" {
 		cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	}
-	mask := run.New(t.snap).Mask
 	var complaint headWriter
 	output, toOutput := io.Pipe()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(t.message), toOutput, &complaint
@@ -136,13 +126,13 @@ func (t claudeTurn) launch(ctx context.Context, program string, args []string) (
 		exited <- cmd.Wait()
 		_ = toOutput.Close() // never fails
 	}()
-	stream := claudeStream{turn: t, mask: mask, tools: map[string]string{}}
+	stream := claudeStream{textStream: textStream{turn: t.turn}, calls: map[string]string{}}
 	readErr := stream.read(output)
 	_ = output.Close() // never fails
 	exitErr := <-exited
 
 	var cause string
-	switch result := stream.result; {
+	switch result := stream.outcome; {
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
 	case readErr != nil:
@@ -152,12 +142,12 @@ func (t claudeTurn) launch(ctx context.Context, program string, args []string) (
 	case result.IsError:
 		cause = cmp.Or(result.Result, strings.Join(result.Errors, "; "), result.Subtype)
 	default:
-		return mask(result.Result), nil
+		return t.runner.Mask(result.Result), nil
 	}
 	if t.session.State.Claude != "" && !stream.begun {
 		cause += "; if it has lost this conversation, send /new"
 	}
-	return "", fmt.Errorf("%s failed: %s", t.model, text.Line(mask(cause)))
+	return "", fmt.Errorf("%s failed: %s", t.model, text.Line(cause))
 }
 
 // headWriter keeps the start of what it is given.

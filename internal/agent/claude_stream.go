@@ -3,7 +3,6 @@ package agent
 import (
 	"bufio"
 	"encoding/json"
-	"fmt"
 	"io"
 	"strings"
 )
@@ -53,13 +52,11 @@ func (c *claudeContent) UnmarshalJSON(data []byte) error {
 
 // A claudeStream turns Claude Code's records into events.
 type claudeStream struct {
-	turn  claudeTurn
-	mask  func(string) string
-	tools map[string]string // names of open calls, by id
-
-	held         string // text that waits for the end of its word, which may be a key
-	begun, spoke bool
-	result       *claudeRecord
+	textStream
+	calls   map[string]string // the tools of open calls, by id
+	begun   bool              // it has opened its conversation
+	spoke   bool              // text has come since the last tool call
+	outcome *claudeRecord
 }
 
 func (s *claudeStream) read(r io.Reader) error {
@@ -83,17 +80,13 @@ func (s *claudeStream) take(r *claudeRecord) error {
 	switch r.Type {
 	case "system":
 		if r.Subtype == "init" && r.SessionID != "" {
-			s.begun, s.turn.session.State.Claude = true, r.SessionID
-			return s.turn.session.Save()
+			s.begun, s.session.State.Claude = true, r.SessionID
+			return s.session.Save()
 		}
 	case "stream_event":
 		if delta := r.Event.Delta; delta.Type == "text_delta" {
-			whole := strings.LastIndexAny(delta.Text, " \n") + 1
-			if whole > 0 {
-				s.held += delta.Text[:whole]
-				s.flush()
-			}
-			s.held += delta.Text[whole:]
+			s.spoke = true
+			s.write(delta.Text)
 		}
 	case "assistant", "user":
 		s.flush()
@@ -101,47 +94,36 @@ func (s *claudeStream) take(r *claudeRecord) error {
 			s.takeBlock(block)
 		}
 	case "result":
-		s.result = r
-		if s.flush(); !s.spoke && !r.IsError {
-			s.held = r.Result
-			s.flush()
+		s.outcome = r
+		if !s.spoke && !r.IsError {
+			s.write(r.Result)
 		}
+		s.flush()
 		for _, denial := range r.Denials {
-			s.turn.emit(Event{Type: EventNotice, Text: fmt.Sprintf("Claude Code was not permitted to use %s: allow it in its own settings.json", denial.Tool)})
+			s.notice("Claude Code was not permitted to use %s: allow it in its own settings.json", denial.Tool)
 		}
 	}
 	return nil
 }
 
-func (s *claudeStream) flush() {
-	if s.held != "" {
-		s.turn.emit(Event{Type: EventText, Text: s.mask(s.held)})
-		s.held, s.spoke = "", true
-	}
-}
-
 func (s *claudeStream) takeBlock(b claudeBlock) {
 	switch b.Type {
 	case "tool_use":
-		s.tools[b.ID], s.spoke = b.Name, false
-		args := json.RawMessage(s.mask(string(b.Input)))
-		if !json.Valid(args) {
-			args = nil
-		}
-		s.turn.emit(Event{Type: EventToolCall, ID: b.ID, Tool: b.Name, Args: args})
+		s.calls[b.ID], s.apart, s.spoke = b.Name, s.apart || s.spoke, false
+		s.emit(Event{Type: EventToolCall, ID: b.ID, Tool: b.Name, Args: s.maskJSON(b.Input)})
 		var input struct{ Skill string }
 		if b.Name != "Skill" || json.Unmarshal(b.Input, &input) != nil {
 			return
 		}
-		if e, err := s.turn.snap.Lookup(strings.TrimPrefix(input.Skill, "knack-skills:")); err == nil && e.Offered() {
-			s.turn.used(e)
+		if e, err := s.snap.Lookup(strings.TrimPrefix(input.Skill, "knack-skills:")); err == nil && e.Offered() && !s.isOff(e) {
+			s.use(e)
 		}
 	case "tool_result":
 		var output strings.Builder
 		for _, part := range b.Content {
 			output.WriteString(part.Text)
 		}
-		s.turn.emit(Event{Type: EventToolResult, ID: b.ToolUseID, Tool: s.tools[b.ToolUseID], Text: s.mask(output.String()), IsError: b.IsError})
-		delete(s.tools, b.ToolUseID)
+		s.emit(Event{Type: EventToolResult, ID: b.ToolUseID, Tool: s.calls[b.ToolUseID], Text: s.runner.Mask(output.String()), IsError: b.IsError})
+		delete(s.calls, b.ToolUseID)
 	}
 }

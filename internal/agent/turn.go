@@ -132,10 +132,7 @@ func (t *turn) answer(ctx context.Context, message string) error {
 	}
 	if len(names) > 0 && isClaudeCLI(names[0]) {
 		t.result.Steps++
-		t.result.Text, err = claudeTurn{
-			snap: t.snap, session: t.session, model: names[0], system: t.runner.Mask(t.instructions()),
-			message: t.expand(inv), emit: t.emit, used: t.use,
-		}.run(ctx)
+		t.result.Text, err = claudeTurn{turn: t, model: names[0], message: t.expand(inv)}.run(ctx)
 		return err
 	}
 	client, err := model.FromConfig(t.snap.Config, t.snap.Agent.ID)

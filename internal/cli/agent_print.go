@@ -24,6 +24,7 @@ type turnPrinter struct {
 	mu      sync.Mutex // a question may come while an event is being shown
 	answer  chunkCleaner
 	midLine bool
+	ended   bool // the answer's next line end has been printed early
 }
 
 func (p *turnPrinter) event(e agent.Event) {
@@ -31,7 +32,11 @@ func (p *turnPrinter) event(e agent.Event) {
 	defer p.mu.Unlock()
 	switch e.Type {
 	case agent.EventText:
-		p.write(p.answer.next(e.Text))
+		clean := p.answer.next(e.Text)
+		if p.ended && clean != "" {
+			clean, p.ended = strings.TrimPrefix(clean, "\n"), false
+		}
+		p.write(clean)
 	case agent.EventToolCall:
 		p.note(dim, brief("→ "+e.Tool+" "+string(e.Args)))
 	case agent.EventToolResult:
@@ -64,6 +69,7 @@ func (p *turnPrinter) write(clean string) {
 func (p *turnPrinter) endLine() {
 	if p.write(p.answer.rest()); p.midLine {
 		p.write("\n")
+		p.ended = true
 	}
 }
 
