@@ -1,0 +1,125 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+)
+
+// openAI is the chat completions API.
+type openAI struct {
+	maxTokensField string
+	usage          bool // the server accepts stream_options
+}
+
+type object = map[string]any
+
+func (openAI) path() string { return "chat/completions" }
+
+func (openAI) sign(header http.Header, key string, _ bool) {
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
+	}
+}
+
+func (o openAI) encode(id string, maxTokens int, req Request) object {
+	var messages, tools []object
+	if req.System != "" {
+		messages = append(messages, object{"role": "system", "content": req.System})
+	}
+	for _, m := range req.Messages {
+		message := object{"role": m.Role, "content": m.Text}
+		if m.Role == RoleTool {
+			message["tool_call_id"] = m.ToolCallID
+		}
+		var calls []object
+		for _, call := range m.ToolCalls {
+			calls = append(calls, object{"id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": string(call.Arguments)}})
+		}
+		if calls != nil {
+			message["tool_calls"] = calls
+		}
+		messages = append(messages, message)
+	}
+	for _, tool := range req.Tools {
+		tools = append(tools, object{"type": "function", "function": object{"name": tool.Name, "description": tool.Description, "parameters": tool.Schema}})
+	}
+	body := object{"model": id, "messages": messages, "stream": true}
+	if tools != nil {
+		body["tools"] = tools
+	}
+	if maxTokens > 0 {
+		body[o.maxTokensField] = maxTokens
+	}
+	if o.usage {
+		body["stream_options"] = object{"include_usage": true}
+	}
+	return body
+}
+
+type openAIDelta struct {
+	Content, Refusal string
+	ToolCalls        []struct {
+		Index    int
+		ID       string
+		Function struct {
+			Name      string
+			Arguments json.RawMessage
+		}
+	} `json:"tool_calls"`
+}
+
+func (openAI) decode(data []byte, d *draft) error {
+	if string(data) == "[DONE]" {
+		d.finished, d.closed = true, true
+		return nil
+	}
+	var chunk struct {
+		Error   any
+		Choices []struct {
+			Delta        openAIDelta
+			Message      *openAIDelta // from a server that does not stream
+			FinishReason string       `json:"finish_reason"`
+		}
+		Usage *struct {
+			Input  int `json:"prompt_tokens"`
+			Output int `json:"completion_tokens"`
+		}
+	}
+	if err := json.Unmarshal(data, &chunk); err != nil {
+		return err
+	}
+	if chunk.Error != nil {
+		return serverError(0, data)
+	}
+	if chunk.Usage != nil {
+		d.usage = Usage(*chunk.Usage)
+	}
+	for _, choice := range chunk.Choices {
+		cmp.Or(choice.Message, &choice.Delta).addTo(d)
+		if choice.FinishReason == "content_filter" {
+			return &Error{Message: "the provider's content filter stopped the reply"}
+		}
+		d.truncated = d.truncated || choice.FinishReason == "length"
+		d.finished = d.finished || choice.FinishReason != "" || choice.Message != nil
+	}
+	return nil
+}
+
+func (delta *openAIDelta) addTo(d *draft) {
+	d.say(delta.Content + delta.Refusal)
+	for _, part := range delta.ToolCalls {
+		// Ollama may give every call the index 0, so a new id also starts a call,
+		// as does, without ids, a name that follows whole arguments.
+		call := d.byIndex[part.Index]
+		if call == nil || part.Function.Name != "" && (part.ID != "" && part.ID != call.id || part.ID == "" && isObject(call.arguments)) {
+			call = d.startCall(part.Index, part.ID, "")
+		}
+		call.name = cmp.Or(call.name, part.Function.Name)
+		var fragment string
+		if json.Unmarshal(part.Function.Arguments, &fragment) != nil {
+			fragment = string(part.Function.Arguments) // an object, where a string belongs
+		}
+		call.arguments = append(call.arguments, fragment...)
+	}
+}
