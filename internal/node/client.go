@@ -67,9 +67,10 @@ func Run(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
+	header := http.Header{"Authorization": {"Bearer " + secret}, nameHeader: {opts.Name}, runHeader: {fmt.Sprint(rand.Uint64())}}
 	for wait := firstRetry; ; wait = min(2*wait, slowestRetry) {
 		began := time.Now()
-		err := connect(ctx, opts, secret)
+		err := connect(ctx, opts, header, codeOf(hashOf(secret)))
 		switch status := websocket.CloseStatus(err); {
 		case ctx.Err() != nil:
 			return nil
@@ -106,8 +107,8 @@ type session struct {
 }
 
 // connect serves one connection, and returns why it ended.
-func connect(ctx context.Context, opts Options, secret string) error {
-	conn, err := dial(ctx, opts, secret)
+func connect(ctx context.Context, opts Options, header http.Header, code string) error {
+	conn, err := dial(ctx, opts.URL, header)
 	if err != nil {
 		return err
 	}
@@ -125,7 +126,7 @@ func connect(ctx context.Context, opts Options, secret string) error {
 		case err != nil:
 			return err
 		case m.Pending:
-			s.Log.Info("waiting to be paired; on the gateway, run: knack node approve " + codeOf(hashOf(secret)))
+			s.Log.Info("waiting to be paired; on the gateway, run: knack node approve " + code)
 		case m.PairedAs != "" && s.name == "":
 			s.name = m.PairedAs
 			s.Log.Info("connected", "as", note(s.name))
@@ -138,7 +139,7 @@ func connect(ctx context.Context, opts Options, secret string) error {
 	}
 }
 
-func dial(ctx context.Context, opts Options, secret string) (*websocket.Conn, error) {
+func dial(ctx context.Context, url string, header http.Header) (*websocket.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	// No proxy and no redirect: the secret goes only where it was meant to.
@@ -147,13 +148,13 @@ func dial(ctx context.Context, opts Options, secret string) (*websocket.Conn, er
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	defer client.CloseIdleConnections()
-	conn, resp, err := websocket.Dial(ctx, opts.URL+DialPath, &websocket.DialOptions{ //nolint:bodyclose // Dial closes it
+	conn, resp, err := websocket.Dial(ctx, url+DialPath, &websocket.DialOptions{ //nolint:bodyclose // Dial closes it
 		HTTPClient:   client,
-		HTTPHeader:   http.Header{"Authorization": {"Bearer " + secret}, nameHeader: {opts.Name}},
+		HTTPHeader:   header,
 		Subprotocols: []string{subprotocol},
 	})
 	if err != nil && resp != nil {
-		return nil, fmt.Errorf("%s answered %s; check that it is a knack gateway", opts.URL, resp.Status)
+		return nil, fmt.Errorf("%s answered %s; check that it is a knack gateway", url, resp.Status)
 	}
 	return conn, err
 }

@@ -17,6 +17,7 @@ import (
 type peer struct {
 	wire
 	hash, name, address string
+	run                 string
 	since               time.Time
 	approved, gone      chan struct{} // closed when so
 
@@ -52,7 +53,7 @@ func (h *Hub) serveNode(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered
 	}
 	p := &peer{
-		wire: wire{conn}, hash: hashOf(secret), name: name, address: r.RemoteAddr, since: time.Now(),
+		wire: wire{conn}, hash: hashOf(secret), name: name, address: r.RemoteAddr, run: r.Header.Get(runHeader), since: time.Now(),
 		approved: make(chan struct{}), gone: make(chan struct{}), calls: map[uint64]*call{},
 	}
 	defer p.drop()
@@ -84,7 +85,11 @@ func (h *Hub) admit(p *peer) bool {
 	defer h.mu.Unlock()
 	if old := h.peers[p.hash]; old != nil {
 		h.forget(old)
-		old.dismiss(statusReplaced, "replaced")
+		status := statusReplaced
+		if old.run == p.run { // p may be a dial that the node gave up, and that came late
+			status = websocket.StatusTryAgainLater
+		}
+		old.dismiss(status, "replaced")
 	}
 	switch i := slices.IndexFunc(h.pairings, func(pair pairing) bool { return pair.Hash == p.hash }); {
 	case i >= 0:

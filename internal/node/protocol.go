@@ -26,6 +26,7 @@ const (
 const (
 	subprotocol = "knack.node.v1"
 	nameHeader  = "Knack-Node-Name"
+	runHeader   = "Knack-Node-Run" // the same on every dial of one process
 
 	defaultHeartbeat = 10 * time.Second
 	writeTimeout     = time.Minute
