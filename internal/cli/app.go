@@ -42,7 +42,7 @@ func Main() int {
 }
 
 func (a *app) root() *cobra.Command {
-	root := group("knack", "Load, explain and offer agent skills", a.skills(), a.agentCommand(), a.runCommand(), a.chat(), a.approvals(), a.configCommand(), a.login(), a.logout(), a.whoami(), a.registryCommand(), a.mcp(), a.node(), a.logs())
+	root := group("knack", "Load, explain and offer agent skills", a.skills(), a.agentCommand(), a.runCommand(), a.chat(), a.approvals(), a.configCommand(), a.login(), a.logout(), a.whoami(), a.registryCommand(), a.mcp(), a.gatewayCommand(), a.node(), a.logs())
 	root.Example = `  knack skills check
   knack skills why my-skill`
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"github.com/knack-skills/knack/internal/localauth"
+	"github.com/knack-skills/knack/internal/node"
 	"github.com/knack-skills/knack/internal/text"
 )
 
@@ -42,10 +43,13 @@ func (s *server) routes(token, key string) http.Handler {
 	api.HandleFunc("POST /v1/turns", s.postTurn)
 	api.HandleFunc("GET /v1/events", s.getEvents)
 	api.HandleFunc("/mcp", s.serveMCP)
+	api.Handle(node.OperatorPath, s.hub.OperatorHandler())
+	api.Handle(node.OperatorPath+"/", s.hub.OperatorHandler())
 
 	open := http.NewServeMux()
 	open.Handle("GET /healthz", endpoint(func(*http.Request) (any, error) { return okay(), nil }))
 	open.Handle("GET /readyz", endpoint(s.readiness))
+	open.Handle(node.DialPath, s.hub.DialHandler())
 	open.Handle("/", guard(token, key, api))
 	return s.address.knownHost(localauth.SameSite(open))
 }

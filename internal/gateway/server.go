@@ -17,6 +17,7 @@ import (
 	"github.com/knack-skills/knack/internal/journal"
 	"github.com/knack-skills/knack/internal/live"
 	"github.com/knack-skills/knack/internal/localauth"
+	"github.com/knack-skills/knack/internal/node"
 )
 
 const (
@@ -41,6 +42,7 @@ type server struct {
 	log     *slog.Logger
 	live    *live.Live
 	agent   *agent.Agent
+	hub     *node.Hub
 
 	stopping context.Context
 	stop     context.CancelFunc
@@ -78,7 +80,11 @@ func Serve(ctx context.Context, opts Options) error {
 		return err
 	}
 	defer s.live.Close()
-	s.agent = agent.New(agent.Options{Snapshot: s.live.Snapshot})
+	if s.hub, err = node.NewHub(s.live, s.log); err != nil {
+		return err
+	}
+	defer s.hub.Close()
+	s.agent = agent.New(agent.Options{Snapshot: s.live.Snapshot, Remote: s.hub.Exec})
 	return s.serve(opts.Ready)
 }
 
@@ -148,7 +154,11 @@ func (s *server) status(*http.Request) (any, error) {
 func (s *server) warnings() []string {
 	lines := []string{}
 	for _, w := range s.live.Config().Warnings {
-		lines = append(lines, fmt.Sprintf("%s: %s", w.Code, w.Message))
+		place := w.Path
+		if w.Line > 0 {
+			place = fmt.Sprintf("%s:%d", w.Path, w.Line)
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s", place, w.Message))
 	}
 	return lines
 }
