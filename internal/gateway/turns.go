@@ -36,10 +36,10 @@ type turns struct {
 	done     sync.WaitGroup
 }
 
-func (t *turns) begin() error {
+func (t *turns) begin(stopping context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.draining {
+	if t.draining || stopping.Err() != nil {
 		return errStopping()
 	}
 	if t.active == maxTurns {
@@ -82,7 +82,7 @@ func (s *server) postTurn(w http.ResponseWriter, r *http.Request) {
 	streamed := strings.Contains(r.Header.Get("Accept"), eventStream)
 	req, err := s.readTurn(r, streamed)
 	if err == nil {
-		err = s.turns.begin()
+		err = s.turns.begin(s.stopping)
 	}
 	if err != nil {
 		respond(w, nil, err)
