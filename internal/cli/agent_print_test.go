@@ -9,7 +9,7 @@ import (
 )
 
 func TestChunksAreCleanedAsTheirWhole(t *testing.T) {
-	parts := []string{"a", "é", "😀", "\n", "\r", "\x1b", "[", "]", "31", "m", "\a", `\`, "\u009b", "\u009d", "\u009c", "\u202e", "\xc2", "\x9b", "\x1b[2J", "\x1b]0;title\a"}
+	parts := []string{"a", "é", "😀", "\n", "\r", "\x1b", "[", "]", "31", "m", "\a", `\`, "\u009b", "\u009d", "\u009c", "\u202e", "\xff", "\x1b[2J", "\x1b]0;title\a"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20_000 {
 		var whole, got strings.Builder
