@@ -98,7 +98,7 @@ func contents(t testing.TB, dir string) map[string]string {
 		return all
 	}
 	must(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
-		if err != nil {
+		if err != nil || info.Name() == "log.jsonl" { // the log also records what fails
 			return err
 		}
 		text, err := os.Readlink(path)
