@@ -15,6 +15,10 @@ const traceLength = 32
 // confine holds every later command of the session in the sandbox.
 func (t *turn) confine(cause *catalog.Entry) {
 	t.session.State.Confined = true
+	if t.delegated {
+		t.notice("%s is a confined skill, but Claude Code runs its commands outside knack's sandbox", text.Line(cause.Name))
+		return
+	}
 	t.notice("%s is a confined skill, so this conversation's commands are now confined; /new starts afresh", text.Line(cause.Name))
 }
 

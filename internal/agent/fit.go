@@ -35,6 +35,15 @@ func sizeOf(messages []model.Message) (size int) {
 	return size
 }
 
+// overhead is the size of a request without its messages.
+func overhead(req model.Request) int {
+	size := tokens(req.System)
+	for _, o := range req.Tools {
+		size += tokens(o.Name) + tokens(o.Description) + tokens(string(o.Schema))
+	}
+	return size
+}
+
 // fit returns as much of a conversation as has room, in tokens. It gives up the
 // oldest turns first. The result starts with a user's message, holds the last
 // one whole, and parts no tool call from its result.

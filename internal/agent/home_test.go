@@ -108,7 +108,8 @@ func (h *home) turn(message string, steps ...modeltest.Step) (last modeltest.Req
 	if _, err := h.send(agent.TurnRequest{Message: message}); err != nil {
 		h.Fatalf("%.80s: %v", message, err)
 	}
-	for _, last = range h.model.Requests() {
+	if requests := h.model.Requests(); len(requests) > 0 {
+		last = requests[len(requests)-1]
 	}
 	return last
 }

@@ -71,13 +71,11 @@ func (c *conversation) add(m model.Message) error {
 
 func (c *conversation) request(tools []tool, messages []model.Message) (model.Request, error) {
 	req := model.Request{System: c.system}
-	room := c.window - tokens(c.system)
 	for _, o := range tools {
 		req.Tools = append(req.Tools, o.Tool)
-		room -= tokens(o.Name) + tokens(o.Description) + tokens(string(o.Schema))
 	}
 	var ok bool
-	if req.Messages, ok = fit(messages, room); !ok {
+	if req.Messages, ok = fit(messages, c.window-overhead(req)); !ok {
 		return req, fmt.Errorf("the message, with its skills and the catalog, does not fit the %d tokens of %s: "+
 			"shorten it, lower skills.limits.maxSkillsPromptChars, or raise the model's contextWindow", c.window, c.client.Name())
 	}
@@ -97,7 +95,7 @@ func (c *conversation) next(ctx context.Context, tools []tool) (reply model.Repl
 		if !errors.Is(err, model.ErrContextOverflow) || shrinks == maxShrinks {
 			break
 		}
-		c.window -= sizeOf(req.Messages) / 2
+		c.window = overhead(req) + sizeOf(req.Messages)/2
 		if _, tooSmall := c.request(tools, c.messages); tooSmall != nil {
 			return reply, err
 		}

@@ -32,6 +32,8 @@ type turn struct {
 	result  Result
 	// outputLimit is the most bytes that one tool call gives the model.
 	outputLimit int
+	// delegated says that Claude Code, and not knack, runs the commands.
+	delegated bool
 
 	mu     sync.Mutex // a command's questions come from other goroutines
 	listen func(Event)
@@ -131,7 +133,7 @@ func (t *turn) answer(ctx context.Context, message string) error {
 		return err
 	}
 	if len(names) > 0 && isClaudeCLI(names[0]) {
-		t.result.Steps++
+		t.delegated, t.result.Steps = true, 1
 		t.result.Text, err = claudeTurn{turn: t, model: names[0], message: t.expand(inv)}.run(ctx)
 		return err
 	}

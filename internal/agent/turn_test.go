@@ -166,9 +166,9 @@ func TestLongSessionFits(t *testing.T) {
 	for _, api := range []string{modeltest.OpenAI, modeltest.Anthropic} {
 		h := newHome(t)
 		h.configure(api, "full", "")
-		h.model.Limit(300_000) // less than the window promises
+		h.model.Limit(60_000) // far less than the window promises
 		h.write(workspace+"long.txt", strings.Repeat("some words ", 10_000))
-		for range 12 {
+		for range 4 {
 			h.has(h.call("read", `{"path":"long.txt"}`), "read again with offset")
 		}
 	}
