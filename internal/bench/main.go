@@ -26,6 +26,7 @@ import (
 var suites = map[string]func(context.Context, *bench) error{
 	"audit":    auditSuite,
 	"corpus":   corpusSuite,
+	"gateway":  gatewaySuite,
 	"install":  installSuite,
 	"mcp":      mcpSuite,
 	"read":     readSuite,
@@ -52,6 +53,8 @@ func main() {
 	switch {
 	case len(os.Args) > 2 && os.Args[1] == stopwatchArg:
 		err = stopwatch(os.Args[2:])
+	case len(os.Args) == 4 && os.Args[1] == gatewayArg:
+		err = timeGateway(ctx, os.Args[2], os.Args[3])
 	case len(os.Args) == 3 && os.Args[1] == installsArg:
 		err = timeInstalls(ctx, os.Args[2])
 	default:
