@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/knack-skills/knack/internal/text"
@@ -44,6 +45,8 @@ type endpoint struct {
 	keyHint           string
 	guessed           bool // id is a default, which the server may not have
 	authorize         func(context.Context) (credentials, error)
+
+	reasoningOff atomic.Bool
 
 	mu    sync.Mutex
 	ready *access
@@ -105,11 +108,7 @@ func (e *endpoint) ask(ctx context.Context, req Request, onText func(string)) (R
 }
 
 func (e *endpoint) stream(ctx context.Context, a access, req Request, d *draft) error {
-	body, err := json.Marshal(e.dialect.encode(a.id, e.maxTokens, req))
-	if err != nil {
-		return err
-	}
-	resp, err := e.send(ctx, http.MethodPost, e.dialect.path(), a.header, body)
+	resp, err := e.post(ctx, a, req)
 	if err != nil {
 		return err
 	}
@@ -143,6 +142,25 @@ func (e *endpoint) stream(ctx context.Context, a access, req Request, d *draft) 
 		return e.broken(io.ErrUnexpectedEOF)
 	}
 	return nil
+}
+
+// post sends the conversation. OpenAI's newer models take tools in chat completions
+// only with reasoning off, a setting that other models refuse, so it waits to be told.
+func (e *endpoint) post(ctx context.Context, a access, req Request) (*response, error) {
+	fields, off := e.dialect.encode(a.id, e.maxTokens, req), e.reasoningOff.Load()
+	if off {
+		fields["reasoning_effort"] = "none"
+	}
+	body, err := json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := e.send(ctx, http.MethodPost, e.dialect.path(), a.header, body)
+	if err != nil && !off && strings.Contains(err.Error(), "tools with reasoning_effort") {
+		e.reasoningOff.Store(true)
+		return e.post(ctx, a, req)
+	}
+	return resp, err
 }
 
 // send returns a response whose status is 200.

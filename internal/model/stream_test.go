@@ -148,6 +148,22 @@ func TestFallbackCoversAMissingKey(t *testing.T) {
 	}
 }
 
+func TestReasoningIsTurnedOffWhenToolsNeedThat(t *testing.T) {
+	s := modeltest.Start(t)
+	refusal := modeltest.Step{Status: 400, Error: "Function tools with reasoning_effort are not supported for m in /v1/chat/completions."}
+	s.Script(refusal, modeltest.Say("ok"), refusal)
+	c, _ := client(t, s.Config(modeltest.OpenAI))
+	_, _, first := ask(t, c)
+	_, _, second := ask(t, c)
+	var off []bool
+	for _, r := range s.Requests() {
+		off = append(off, strings.Contains(string(r.Body), `"reasoning_effort":"none"`))
+	}
+	if first != nil || second == nil || fmt.Sprint(off) != "[false true true]" {
+		t.Errorf("got %v, then %v, with reasoning off in %v", first, second, off)
+	}
+}
+
 func TestStallAndCancel(t *testing.T) {
 	eachAPI(t, func(t *testing.T, s *modeltest.Server, api string) {
 		s.Respond(func(modeltest.Request) modeltest.Step { return modeltest.Step{Text: "half", Stall: true} })

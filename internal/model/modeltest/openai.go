@@ -30,6 +30,7 @@ type openAIRequest struct {
 	}
 	Stream, Store       bool
 	StreamOptions       object `json:"stream_options"`
+	ReasoningEffort     string `json:"reasoning_effort"`
 	ToolChoice          any    `json:"tool_choice"`
 	MaxTokens           *int   `json:"max_tokens"`
 	MaxCompletionTokens *int   `json:"max_completion_tokens"`
