@@ -111,6 +111,7 @@ func (r *reader) readFields() {
 	s.UserInvocable = r.flag(keyUserInvocable, true)
 	s.DisableModelInvocation = r.flag(keyDisableModel, false)
 	r.readDispatch()
+	r.readSandbox()
 }
 
 // dropRepeats lets the last of a repeated key win. Repeated metadata is merged, so that no gate is lost.
@@ -231,6 +232,30 @@ func (r *reader) readDispatch() {
 		r.warn("invalid-dispatch", e.line, "add command-tool: NAME", "command-dispatch names no tool, so the command goes to the model")
 	default:
 		r.skill.DispatchTool = tool
+	}
+}
+
+// readSandbox takes a request for confinement at the top level, in metadata or in its block.
+func (r *reader) readSandbox() {
+	read := func(key string, value *json5.Node) {
+		if strings.EqualFold(key, "sandbox") {
+			asks, _ := parseBool(value)
+			r.skill.Sandbox = r.skill.Sandbox || asks
+		}
+	}
+	for i := range r.entries {
+		read(r.entries[i].key, r.entries[i].value)
+	}
+	if r.gates.metadata == nil {
+		return
+	}
+	for _, m := range r.gates.metadata.Members {
+		read(m.Key, m.Value)
+	}
+	if block := r.gates.block; block != nil {
+		for _, m := range block.Value.Members {
+			read(m.Key, m.Value)
+		}
 	}
 }
 

@@ -169,7 +169,7 @@ func (r *reader) addManifest() {
 		s.Diagnostics = append(s.Diagnostics, *problem)
 	}
 	if m != nil {
-		s.Manifest, s.Sandbox, s.Version = m, m.Sandbox, cmp.Or(s.Version, m.Version)
+		s.Manifest, s.Sandbox, s.Version = m, s.Sandbox || m.Sandbox, cmp.Or(s.Version, m.Version)
 		r.gates.reader = r
 		r.gates.addNames(pathEnv, m.Env)
 	}

@@ -46,7 +46,7 @@ type Skill struct {
 	PrimaryEnv string
 	// Always lifts Requires. It does not lift OS.
 	Always bool
-	// Sandbox says that a tool skill asks to run isolated.
+	// Sandbox says that the skill asks to run confined, in its frontmatter or its manifest.
 	Sandbox bool
 	// OS lists the platforms that the skill runs on, as linux, darwin or win32.
 	// Unknown names are kept. Empty means all.
