@@ -1,40 +1,25 @@
 package installpolicy
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/knack-skills/knack/audit"
 	"github.com/knack-skills/knack/config"
+	"github.com/knack-skills/knack/internal/program"
 	"github.com/knack-skills/knack/internal/text"
 )
 
 const (
 	defaultTimeoutMs = 10_000
 	defaultMaxOutput = 1 << 20
-	// pipeGrace is how long a finished command's children may keep its output open.
-	pipeGrace = time.Second
 )
 
 // A Command is the program under security.installPolicy.exec.
-type Command struct {
-	Command           string
-	Args              []string
-	Env               map[string]string // all that the program gets
-	TrustedDirs       []string
-	TimeoutMs         int
-	NoOutputTimeoutMs int
-	MaxOutputBytes    int
-}
+type Command program.Program
 
 // Configured returns the command that judges skills, or nil if there is none.
 func Configured(cfg *config.Config) (*Command, error) {
@@ -85,89 +70,25 @@ func (c *Command) Ask(ctx context.Context, request Request) Response {
 }
 
 func (c *Command) run(ctx context.Context, request Request) ([]byte, error) {
-	if err := c.check(); err != nil {
-		return nil, err
-	}
 	input, err := json.Marshal(request)
 	if err != nil {
 		return nil, err
 	}
-	timeout := time.Duration(positive(c.TimeoutMs, defaultTimeoutMs)) * time.Millisecond
-	silence := time.Duration(positive(c.NoOutputTimeoutMs, 2*int(timeout.Milliseconds()))) * time.Millisecond
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it gave no answer in %v", timeout))
-	defer cancel()
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	watchdog := time.AfterFunc(silence, func() { stop(fmt.Errorf("it printed nothing for %v", silence)) })
-	defer watchdog.Stop()
-
-	most := positive(c.MaxOutputBytes, defaultMaxOutput)
-	collect := func(into *bytes.Buffer) writerFunc {
-		return func(p []byte) (int, error) {
-			watchdog.Reset(silence)
-			if into.Len()+len(p) > most {
-				stop(fmt.Errorf("it printed more than %d bytes", most))
-				return 0, context.Cause(ctx)
-			}
-			return into.Write(p)
-		}
+	p := program.Program(*c)
+	p.TimeoutMs, p.MaxOutputBytes = positive(p.TimeoutMs, defaultTimeoutMs), positive(p.MaxOutputBytes, defaultMaxOutput)
+	p.NoOutputTimeoutMs = positive(p.NoOutputTimeoutMs, 2*p.TimeoutMs)
+	stdout, stderr, err := p.Run(ctx, input)
+	if err != nil && len(stderr) > 0 {
+		err = fmt.Errorf("%w: %s", err, audit.Scrub(string(stderr)))
 	}
-	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, c.Command, c.Args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = filepath.Dir(c.Command), []string{}, pipeGrace
-	for name, value := range c.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), collect(&stdout), collect(&stderr)
-	cancelWithChildren(cmd)
-	switch err := cmd.Run(); {
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case err != nil && stderr.Len() > 0:
-		return nil, fmt.Errorf("%w: %s", err, audit.Scrub(stderr.String()))
-	case err != nil:
-		return nil, err
-	}
-	return stdout.Bytes(), nil
+	return stdout, err
 }
-
-type writerFunc func([]byte) (int, error)
-
-func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 func positive(n, otherwise int) int {
 	if n > 0 {
 		return n
 	}
 	return otherwise
-}
-
-// check refuses a program that someone else could replace.
-func (c *Command) check() error {
-	if !filepath.IsAbs(c.Command) {
-		return errors.New("security.installPolicy.exec.command must be an absolute path")
-	}
-	info, err := os.Lstat(c.Command)
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("%s must be a regular file, not a link or a folder", c.Command)
-	}
-	trusted := func(dir string) bool {
-		rel, err := filepath.Rel(dir, c.Command)
-		return err == nil && filepath.IsLocal(rel)
-	}
-	if len(c.TrustedDirs) > 0 && !slices.ContainsFunc(c.TrustedDirs, trusted) {
-		return fmt.Errorf("%s is outside trustedDirs (%s)", c.Command, strings.Join(c.TrustedDirs, ", "))
-	}
-	path, err := filepath.EvalSymlinks(c.Command)
-	for ; err == nil; path = filepath.Dir(path) {
-		if err = checkOwner(path); path == filepath.Dir(path) {
-			break
-		}
-	}
-	return err
 }
 
 // The limits of an answer. A warning that passes them cannot be shown whole, so it blocks.
