@@ -53,6 +53,12 @@ func TestRemotes(t *testing.T) {
 	if got := snap.byName["notes"].Gates[1].Seen; got != "/bin/memo on node <mac>" {
 		t.Errorf("seen %q", got)
 	}
+	if got := snap.Info(snap.byName["notes"]).Node; got != "<mac>" {
+		t.Errorf("info names the node %q", got)
+	}
+	if steps := snap.Why("tied").Steps; !slices.ContainsFunc(steps, func(s Step) bool { return s.Fix == "put probe on the PATH of node <mac>" }) {
+		t.Errorf("why: %+v", steps)
+	}
 	const listed = "<location>node://%3Cmac%3E/skills/own/SKILL.md</location>\n" +
 		"    <location_note>Run this skill's commands on node &lt;mac&gt;.</location_note>\n"
 	if prompt := snap.Prompt().Text; !strings.Contains(prompt, listed) {

@@ -37,6 +37,8 @@ type Item struct {
 	PrimaryEnv           string     `json:"primaryEnv,omitempty"`
 	Homepage             string     `json:"homepage,omitempty"`
 	Missing              Conditions `json:"missing"`
+	// Node names the machine that the skill's commands run on, if not this one.
+	Node string `json:"node,omitempty"`
 }
 
 // Conditions lists gates by kind.
@@ -93,7 +95,7 @@ func (e *Entry) item() Item {
 		Eligible: e.Eligible, Disabled: e.Disabled, BlockedByAllowlist: e.Blocked, BlockedByAgentFilter: e.Excluded,
 		ModelVisible: e.ModelVisible, UserInvocable: e.UserInvocable, CommandVisible: e.CommandVisible,
 		Source: e.Source, Bundled: e.Source.Shipped(), PrimaryEnv: text.Clean(e.PrimaryEnv), Homepage: text.Clean(e.Homepage),
-		Missing: conditions(e.Gates, Gate.Blocks),
+		Missing: conditions(e.Gates, Gate.Blocks), Node: text.Clean(e.Node),
 	}
 }
 

@@ -72,6 +72,9 @@ func (s *Snapshot) Why(name string) Explanation {
 		}
 		x.step("copy", Noted, "", "%s (%s) is shadowed: %s; its text %s", c.Path(), c.Source, lost, content)
 	}
+	if e.Node != "" {
+		x.step("copy", Noted, "", "its commands run on node %s", e.Node)
+	}
 	s.explainConfig(&x, e)
 	s.explainGates(&x, e)
 	s.explainAllowlist(&x, e)
@@ -115,6 +118,18 @@ func (s *Snapshot) explainGates(x *Explanation, e *Entry) {
 
 func (s *Snapshot) gateFix(e *Entry, g Gate) string {
 	wants := strings.Join(g.Wants, " or ")
+	if e.Node != "" {
+		switch g.Kind {
+		case GateOS:
+			return "publish it from a node that runs " + wants
+		case GateBin, GateAnyBins:
+			return "put " + wants + " on the PATH of node " + e.Node
+		case GateUnreadable:
+			if e.remote != nil {
+				return "run knack skills validate on node " + e.Node
+			}
+		}
+	}
 	switch g.Kind {
 	case GateOS:
 		return "use it on " + wants
