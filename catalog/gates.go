@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/knack-skills/knack/config"
+	"github.com/knack-skills/knack/internal/run/sandboxcfg"
 	"github.com/knack-skills/knack/skill"
 )
 
@@ -143,6 +144,10 @@ func (l *build) checkVariable(e *Entry, settings config.Entry, name string) (met
 		return true, "set in the environment"
 	}
 	secret, from, ok := supplied(e, settings, name)
+	if !ok {
+		secret, ok = l.sandboxVariable(e, name)
+		from = "the sandbox's env"
+	}
 	switch {
 	case !ok && set:
 		return false, "set, but blank"
@@ -155,6 +160,13 @@ func (l *build) checkVariable(e *Entry, settings config.Entry, name string) (met
 		return false, fmt.Sprintf("%s gives no value: %v", from, err)
 	}
 	return true, "given by " + from
+}
+
+// sandboxVariable counts only for tools, and for skills that are confined wherever they came from.
+func (l *build) sandboxVariable(e *Entry, name string) (secret config.Secret, ok bool) {
+	s := l.sandbox()
+	secret, ok = s.Env[name]
+	return secret, ok && (e.Manifest != nil || s.Mode != sandboxcfg.ModeOff && (e.Sandbox || s.Mode != ""))
 }
 
 // A checkedSecret may lie in a file, so its verdict can change while the config does not.

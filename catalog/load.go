@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/knack-skills/knack/config"
+	"github.com/knack-skills/knack/internal/run/sandboxcfg"
 	"github.com/knack-skills/knack/internal/stamp"
 	"github.com/knack-skills/knack/internal/text"
 	"github.com/knack-skills/knack/skill"
@@ -26,6 +27,7 @@ type Options struct {
 
 // A build is the taking of one Snapshot, and what that depended on.
 type build struct {
+	sandbox  func() sandboxcfg.Settings
 	cfg      *config.Config
 	agent    config.Agent
 	opts     Options
@@ -68,6 +70,10 @@ func newBuild(cfg *config.Config, agent config.Agent, opts Options, stamps *stam
 	snap.bySlug = sync.OnceValue(snap.indexSlugs)
 	opts.Remotes = slices.Clone(opts.Remotes)
 	l := &build{cfg: cfg, agent: agent, opts: opts, snap: snap, stamps: stamps, allowed: map[string]bool{}, programs: map[string]string{}}
+	l.sandbox = sync.OnceValue(func() sandboxcfg.Settings {
+		s, _ := sandboxcfg.Read(cfg, agent.ID) // faulty settings supply nothing, and a run reports them
+		return s
+	})
 	if l.host = localHost(cfg, stamps); opts.Host != nil {
 		l.host = *opts.Host
 	}

@@ -166,3 +166,24 @@ func TestLookup(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSandboxsVariablesMeetAGate(t *testing.T) {
+	h := newHome(t)
+	const needs = "metadata: {openclaw: {requires: {env: [MY_KEY]}}}"
+	h.skill(workspaceRoot+"/plain", needs)
+	h.skill(workspaceRoot+"/asks", needs, "sandbox: true")
+	h.write(workspaceRoot+"/tool/manifest.json", `{"name": "tool", "description": "A tool.", "env": ["MY_KEY"], "tools": [{"name": "go"}]}`)
+	h.write(workspaceRoot+"/tool/index.js", "")
+	for agents, want := range map[string][]string{
+		`defaults: {sandbox: {docker: {env: {MY_KEY: "v"}}}}`:          {"asks", "tool"},
+		`entries: {main: {sandbox: {env: {MY_KEY: "v"}}}}`:             {"asks", "tool"},
+		`defaults: {sandbox: {mode: "all", env: {MY_KEY: "v"}}}`:       {"asks", "plain", "tool"},
+		`defaults: {sandbox: {mode: "off", env: {MY_KEY: "v"}}}`:       {"tool"},
+		`defaults: {sandbox: {docker: {env: {MY_KEY: "", KEY: "v"}}}}`: {},
+	} {
+		h.config("{agents: {" + agents + "}}")
+		if got := h.load().Check().Eligible; strings.Join(got, " ") != strings.Join(want, " ") {
+			t.Errorf("%s: got %v, want %v", agents, got, want)
+		}
+	}
+}

@@ -14,65 +14,14 @@ import (
 	"github.com/knack-skills/knack/config"
 	"github.com/knack-skills/knack/internal/hublock"
 	"github.com/knack-skills/knack/internal/run/sandbox"
+	"github.com/knack-skills/knack/internal/run/sandboxcfg"
 	"github.com/knack-skills/knack/internal/store"
 )
 
 // ModeOff is the sandbox mode that confines nothing.
-const ModeOff = "off"
+const ModeOff = sandboxcfg.ModeOff
 
-// settings are agents.defaults.sandbox, under the agent's own.
-type settings struct {
-	Mode, Backend, WorkspaceAccess string
-	Env                            map[string]config.Secret
-	Docker                         struct {
-		Image, Network, User                   string
-		Env                                    map[string]config.Secret
-		SetupCommand, Memory, MemorySwap, CPUs any
-		PidsLimit                              int
-	}
-
-	modeFrom string
-}
-
-func readSettings(cfg *config.Config, agent string) (s settings, err error) {
-	paths := []string{"agents.defaults.sandbox"}
-	var agents struct {
-		Entries map[string]struct{}
-		List    []struct{ ID string }
-	}
-	_ = cfg.Decode("agents", &agents) // loading the config checked its shape
-	for id := range agents.Entries {
-		if strings.EqualFold(id, agent) {
-			paths = append(paths, config.Path("agents", "entries", id, "sandbox"))
-		}
-	}
-	for i, listed := range agents.List {
-		if strings.EqualFold(listed.ID, agent) {
-			paths = append(paths, fmt.Sprintf("agents.list[%d].sandbox", i))
-		}
-	}
-	env := map[string]config.Secret{}
-	for _, path := range paths {
-		if err := cfg.Decode(path, &s); err != nil {
-			return settings{}, err
-		}
-		if _, set := cfg.Lookup(path + ".mode"); set {
-			s.modeFrom = path + ".mode"
-		}
-		maps.Copy(env, s.Env)
-		maps.Copy(env, s.Docker.Env)
-	}
-	s.Env, s.Mode = env, strings.ToLower(strings.TrimSpace(s.Mode))
-	switch {
-	case !slices.Contains([]string{"", ModeOff, "non-main", "all"}, s.Mode):
-		return settings{}, fmt.Errorf("%s must be off, non-main or all, not %q", s.modeFrom, s.Mode)
-	case !slices.Contains([]string{"", "none", "ro", "rw"}, s.WorkspaceAccess):
-		return settings{}, fmt.Errorf("the sandbox's workspaceAccess must be none, ro or rw, not %q", s.WorkspaceAccess)
-	}
-	return s, nil
-}
-
-func (s settings) choose() (sandbox.Backend, error) {
+func chooseBackend(s sandboxcfg.Settings) (sandbox.Backend, error) {
 	spell := func(value any) string {
 		if lines, ok := value.([]any); ok {
 			var script strings.Builder
@@ -111,11 +60,11 @@ type Tier struct {
 
 // TierOf finds the sandbox that an agent's confined commands run in.
 func TierOf(cfg *config.Config, agent string) Tier {
-	s, err := readSettings(cfg, agent)
-	t := Tier{Mode: s.Mode, ModeFrom: s.modeFrom}
+	s, err := sandboxcfg.Read(cfg, agent)
+	t := Tier{Mode: s.Mode, ModeFrom: s.ModeFrom}
 	if err == nil && s.Mode != ModeOff {
 		var backend sandbox.Backend
-		if backend, err = s.choose(); err == nil {
+		if backend, err = chooseBackend(s); err == nil {
 			t.Name, t.Gaps = backend.Name(), backend.Gaps()
 		}
 	}
@@ -164,13 +113,13 @@ func (r *Runner) confines(e *catalog.Entry, from provenance, forced bool) (confi
 	case err != nil:
 		return true, "the sandbox's settings cannot be read"
 	case s.Mode == ModeOff:
-		return false, s.modeFrom + ` is "off"`
+		return false, s.ModeFrom + ` is "off"`
 	case from.foreign != "":
 		return true, from.foreign
 	case e != nil && e.Sandbox:
 		return true, "it asks for a sandbox"
 	case s.Mode != "":
-		return true, fmt.Sprintf("%s is %q", s.modeFrom, s.Mode)
+		return true, fmt.Sprintf("%s is %q", s.ModeFrom, s.Mode)
 	case e == nil:
 		return forced, "no skill is in use"
 	}

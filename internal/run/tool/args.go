@@ -4,22 +4,19 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/knack-skills/knack/catalog"
-	"github.com/knack-skills/knack/config"
 	"github.com/knack-skills/knack/internal/text"
 	"github.com/knack-skills/knack/skill"
 )
 
-func lookup(cfg *config.Config, e *catalog.Entry, name string) (skill.Tool, error) {
+func lookup(e *catalog.Entry, name string) (skill.Tool, error) {
 	if e.Manifest == nil {
 		return skill.Tool{}, fmt.Errorf("%s is not a tool skill: it has no %s with tools", e.Name, skill.ManifestName)
 	}
-	blocks := func(g catalog.Gate) bool { return g.Blocks() && !metInSandbox(cfg, g) }
-	if e.Disabled || e.Blocked || e.Excluded || e.GatesUnreadable || slices.ContainsFunc(e.Gates, blocks) {
+	if !e.Offered() {
 		return skill.Tool{}, &catalog.UnavailableError{Name: e.Name, Reason: e.Reason()}
 	}
 	var names []string
@@ -30,14 +27,6 @@ func lookup(cfg *config.Config, e *catalog.Entry, name string) (skill.Tool, erro
 		names = append(names, tool.Name)
 	}
 	return skill.Tool{}, fmt.Errorf("%s has no tool %q; its manifest lists [%s]", e.Name, name, text.Some(names, 20))
-}
-
-// metInSandbox reports whether g wants a variable that the sandbox's settings supply, which the catalog does not count.
-func metInSandbox(cfg *config.Config, g catalog.Gate) bool {
-	return g.Kind == catalog.GateEnv && slices.ContainsFunc(g.Wants, func(name string) bool {
-		return cfg.Truthy(config.Path("agents", "defaults", "sandbox", "docker", "env", name)) ||
-			cfg.Truthy(config.Path("agents", "defaults", "sandbox", "env", name))
-	})
 }
 
 // checkArgs returns the arguments as they should be passed on.

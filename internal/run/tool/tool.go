@@ -51,7 +51,7 @@ func Call(ctx context.Context, r *run.Runner, e *catalog.Entry, name string, arg
 // CallWith checks args against the tool's schema, calls the tool, and returns
 // what it returned as JSON, with keys masked. Empty args mean {}.
 func CallWith(ctx context.Context, r *run.Runner, e *catalog.Entry, name string, args json.RawMessage, opts Options) (json.RawMessage, error) {
-	tool, err := lookup(r.Snapshot().Config, e, name)
+	tool, err := lookup(e, name)
 	if err != nil {
 		return nil, err
 	}
