@@ -192,12 +192,18 @@ func (j *job) grantable(b *Bounds, m mention) grant.Grant {
 
 // proxy returns the command's way to the network, whose questions end with ctx.
 func (j *job) proxy(ctx context.Context) func(net.Listener) {
-	server := &proxy.Server{
-		Allow:        func(_ context.Context, name string, port int) error { return j.allowHost(ctx, name, port) },
-		AllowPrivate: func(_ context.Context, _, address string, port int) error { return j.allowHost(ctx, address, port) },
-		Getenv:       os.LookupEnv,
-	}
+	server := j.proxyServer(ctx)
 	return func(l net.Listener) { _ = server.Serve(l) } // the command sees a proxy that has stopped
+}
+
+func (j *job) proxyServer(ctx context.Context) *proxy.Server {
+	return &proxy.Server{
+		Allow: func(_ context.Context, name string, port int) error { return j.allowHost(ctx, name, port) },
+		AllowPrivate: func(_ context.Context, name, address string, port int) error {
+			return j.allowPrivate(name, address, port)
+		},
+		Getenv: os.LookupEnv,
+	}
 }
 
 func (j *job) allowHost(ctx context.Context, name string, port int) error {
@@ -214,13 +220,38 @@ func (j *job) allowHost(ctx context.Context, name string, port int) error {
 			more = grant.Grant{Hosts: offer.Hosts}
 		}
 	}
-	d := j.denial(KindHost, j.runner.Mask(target), more)
-	if masked := j.runner.Mask(target); masked != target {
-		d.Fix = "" // a key in a host's name is on its way out
-	} else if !slices.Contains(j.result.Denials, d) && len(j.result.Denials) < mostDenials && j.request(ctx, KindHost, more) {
+	d := j.hostDenial(target, more)
+	// A key in a host's name is on its way out.
+	if j.runner.Mask(target) == target && j.isNew(d) && j.request(ctx, KindHost, more) {
 		return nil
 	}
-	if !slices.Contains(j.result.Denials, d) && len(j.result.Denials) < mostDenials {
+	return j.deny(d)
+}
+
+// allowPrivate never asks: whoever answers for the name's DNS would choose the question.
+func (j *job) allowPrivate(name, address string, port int) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.grant.AllowsHost(address, port) {
+		return nil
+	}
+	target := host.Join(address, port)
+	return j.deny(j.hostDenial(target+", the private address that "+name+" leads to", grant.Grant{Hosts: []string{target}}))
+}
+
+func (j *job) hostDenial(target string, fix grant.Grant) Denial {
+	if masked := j.runner.Mask(target); masked != target {
+		target, fix = masked, grant.Grant{}
+	}
+	return j.denial(KindHost, target, fix)
+}
+
+func (j *job) isNew(d Denial) bool {
+	return !slices.Contains(j.result.Denials, d) && len(j.result.Denials) < mostDenials
+}
+
+func (j *job) deny(d Denial) error {
+	if j.isNew(d) {
 		j.result.Denials = append(j.result.Denials, d)
 	}
 	return errors.New(d.String())

@@ -27,14 +27,13 @@ const (
 		".agents .claude .claude.json .codex .cursor .gemini"
 )
 
-// mostSearched bounds the search of one folder for .env files and repositories.
-const mostSearched = 20_000
-
 // Bounds are the files that a confined command may touch.
 type Bounds struct {
 	policy sandbox.Policy
 	// absent holds what must not appear, but cannot have a stand-in either.
-	absent   []string
+	absent []string
+	// found holds the repositories and obeyed names that the open folders had at the start.
+	found    map[string]bool
 	warnings []string
 }
 
@@ -128,7 +127,7 @@ func (r *Runner) findPlaces() places {
 }
 
 func (r *Runner) bounds(e *catalog.Entry, from provenance, g grant.Grant) *Bounds {
-	at, b := r.places(), new(Bounds)
+	at, b := r.places(), &Bounds{found: map[string]bool{}}
 	p := &b.policy
 	// A granted path has no link in it, unless one was put there since.
 	moved := func(path string) bool { return resolve(path) != path }
@@ -221,70 +220,4 @@ func (b *Bounds) keep(paths []string, workspace string) {
 			p.ReadOnly = append(p.ReadOnly, path)
 		}
 	}
-}
-
-// search hides the .env files below top, and returns what is obeyed there.
-func (b *Bounds) search(top string) (obeyed []string) {
-	p := &b.policy
-	if isDotenv(filepath.Base(top)) && !isDir(top) {
-		p.Hidden = append(p.Hidden, top)
-	}
-	if exists(filepath.Join(top, ".git")) {
-		obeyed = under(top, obeyedAtTop)
-	}
-	seen := 0
-	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
-		if seen > mostSearched {
-			b.warnings = append(b.warnings, fmt.Sprintf("%s has over %d files, so .env files and git hooks are guarded only in its upper folders", top, mostSearched))
-			break
-		}
-		entries, _ := os.ReadDir(queue[0]) // what knack cannot list, the command cannot either
-		seen += len(entries)
-		for _, entry := range entries {
-			name := entry.Name()
-			path := filepath.Join(queue[0], name)
-			if isDotenv(name) && !isDir(path) {
-				p.Hidden = append(p.Hidden, resolve(path))
-			}
-			switch {
-			case name == ".git":
-				obeyed = append(obeyed, b.gitControls(queue[0])...)
-				continue
-			case isObeyed(name):
-				obeyed = append(obeyed, path)
-			}
-			if entry.IsDir() && name != "node_modules" && name != "site-packages" && !slices.Contains(p.Hidden, path) {
-				queue = append(queue, path)
-			}
-		}
-	}
-	return obeyed
-}
-
-// gitControls lists the files by which a repository in dir makes git run a program.
-func (b *Bounds) gitControls(dir string) []string {
-	git := filepath.Join(dir, ".git")
-	if entries, _ := os.ReadDir(git); len(entries) == 0 { // absent, a file, or another command's stand-in
-		return []string{git}
-	}
-	// commondir would send git to another config, and git stops at a folder of that name.
-	controls := under(git, "hooks config")
-	for _, path := range under(git, "commondir config.worktree modules worktrees") {
-		if exists(path) {
-			controls = append(controls, path)
-		} else if filepath.Base(path) == "commondir" && within(path, b.policy.Write...) {
-			b.absent = append(b.absent, path)
-		}
-	}
-	return controls
-}
-
-// sweep removes what the command made and should not have.
-func (b *Bounds) sweep() (denials []Denial) {
-	for _, path := range sorted(b.absent) {
-		if dir := filepath.Dir(path); resolve(dir) == dir && os.Remove(path) == nil {
-			denials = append(denials, Denial{Kind: KindWrite, Target: path})
-		}
-	}
-	return denials
 }

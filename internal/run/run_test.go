@@ -3,6 +3,7 @@
 package run
 
 import (
+	"context"
 	"errors"
 	"os"
 	"runtime"
@@ -41,6 +42,7 @@ func TestWhoIsConfined(t *testing.T) {
 			h.write(".openclaw/agents/main/agent/workshop-skills/.keep", "")
 			must(0, os.Rename(h.path(skills+"s"), h.path(".openclaw/agents/main/agent/workshop-skills/s")))
 		}, true},
+		"it asks":          {func(h *home) { h.skill("s", "sandbox: true") }, true},
 		"mode all":         {mode(`{agents: {defaults: {sandbox: {mode: "all"}}}}`), true},
 		"a misspelt mode":  {mode(`{agents: {defaults: {sandbox: {mode: "of"}}}}`), true},
 		"the agent's mode": {mode(`{agents: {defaults: {sandbox: {mode: "off"}}, entries: {main: {sandbox: {mode: "all"}}}}}`), true},
@@ -208,5 +210,39 @@ func TestDeclaringAKeyDoesNotTakeItFromAnother(t *testing.T) {
 		if out, _ := h.run(name, Command{Shell: `echo "$BANK_KEY,$OWN_KEY"`}); out != want {
 			t.Errorf("%s got %q, want %q", name, out, want)
 		}
+	}
+}
+
+func TestANameThatLeadsToAPrivateAddressIsNoQuestion(t *testing.T) {
+	h := newHome(t)
+	h.skill("s", "")
+	r, e := h.load("s")
+	j := &job{runner: r, Command: Command{Skill: e, Ask: func(_ context.Context, q Question) Answer {
+		t.Errorf("asked %v", q)
+		return Always
+	}}}
+	j.grant.Hosts = []string{"*", "wiki.example.com", "127.0.0.2:443"}
+	allow := j.proxyServer(t.Context()).AllowPrivate
+	if err := allow(t.Context(), "wiki.example.com", "127.0.0.2", 443); err != nil {
+		t.Errorf("a granted address: %v", err)
+	}
+	const want = "the command may not reach 127.0.0.1:443, the private address that wiki.example.com leads to; " +
+		"to allow it, run: knack skills grant s --host 127.0.0.1:443"
+	if err := allow(t.Context(), "wiki.example.com", "127.0.0.1", 443); err == nil || err.Error() != want || len(j.result.Denials) != 1 {
+		t.Errorf("got %v, %v", err, j.result.Denials)
+	}
+}
+
+func TestWhatIsNewlyObeyedIsReported(t *testing.T) {
+	h := newHome(t)
+	h.needSandbox()
+	h.write(".openclaw/workspace/old/AGENTS.md", "")
+	_, result := h.run("", Command{Confine: true, Shell: "mkdir -p a b/.git/hooks && touch a/AGENTS.md a/notes.md b/.git/hooks/pre-commit"})
+	want := "new since the command began: " + h.path(".openclaw/workspace/a/AGENTS.md") + ", " + h.path(".openclaw/workspace/b/.git") + ";"
+	if len(result.Warnings) != 1 || !strings.HasPrefix(result.Warnings[0], want) {
+		t.Errorf("got %q, want %q", result.Warnings, want)
+	}
+	if _, result := h.run("", Command{Confine: true, Shell: "touch a/AGENTS.md || touch b/.git/hooks/pre-push"}); result.ExitCode == 0 || len(result.Warnings) > 0 {
+		t.Errorf("the next command: %+v", result)
 	}
 }

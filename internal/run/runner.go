@@ -18,6 +18,7 @@ import (
 	"github.com/knack-skills/knack/config"
 	"github.com/knack-skills/knack/internal/grant"
 	"github.com/knack-skills/knack/internal/run/sandbox"
+	"github.com/knack-skills/knack/internal/run/sandboxcfg"
 	"github.com/knack-skills/knack/internal/text"
 )
 
@@ -31,7 +32,7 @@ type Runner struct {
 	snap   *catalog.Snapshot
 	grants *grant.Store
 
-	settings     func() (settings, error)
+	settings     func() (sandboxcfg.Settings, error)
 	places       func() places
 	linkedSkills func() []string
 	credentials  func() []config.Credential
@@ -45,7 +46,7 @@ type Runner struct {
 // New returns a runner for the skills of snap. It reads nothing yet.
 func New(snap *catalog.Snapshot) *Runner {
 	r := &Runner{snap: snap, grants: grant.Open(snap.Config), keys: map[string]bool{}}
-	r.settings = sync.OnceValues(func() (settings, error) { return readSettings(snap.Config, snap.Agent.ID) })
+	r.settings = sync.OnceValues(func() (sandboxcfg.Settings, error) { return sandboxcfg.Read(snap.Config, snap.Agent.ID) })
 	r.places = sync.OnceValue(r.findPlaces)
 	r.linkedSkills = sync.OnceValue(r.findLinkedSkills)
 	r.credentials = sync.OnceValue(snap.Config.Credentials)
@@ -126,7 +127,7 @@ func (j *job) run(ctx context.Context) error {
 	}
 	var backend sandbox.Backend
 	if j.confined {
-		if backend, err = settings.choose(); err != nil {
+		if backend, err = chooseBackend(settings); err != nil {
 			return err
 		}
 	}
@@ -193,6 +194,9 @@ func (j *job) runConfined(ctx context.Context, backend sandbox.Backend) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.result.Denials = append(j.result.Denials, bounds.sweep()...)
+	if paths := bounds.arrivals(); len(paths) > 0 {
+		j.warn("new since the command began: %s; agents and git obey such files, so check them before you work there", text.Some(paths, mostDenials))
+	}
 	if err != nil || j.result.ExitCode != 0 && len(j.result.Denials) == 0 {
 		j.result.Denials = append(j.result.Denials, missing...)
 	}
