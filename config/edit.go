@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 
 	"github.com/knack-skills/knack/internal/json5"
+	"github.com/knack-skills/knack/internal/statefile"
 )
 
 // ErrNotSet reports a path that has no value to show or to unset.
@@ -36,7 +38,7 @@ func Edit(ctx context.Context, opts Options, changes ...Change) (Result, error) 
 	if err != nil || len(e.edited) == 0 {
 		return e.result(), err
 	}
-	unlock, err := lock(ctx, e.config.Paths)
+	unlock, err := statefile.Lock(ctx, filepath.Join(e.config.Paths.Data, "config"))
 	if err != nil {
 		return Result{}, err
 	}

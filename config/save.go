@@ -2,14 +2,11 @@ package config
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/knack-skills/knack/internal/atomicfile"
@@ -19,26 +16,8 @@ const (
 	privateDir  = 0o700
 	privateFile = 0o600
 
-	lockWait     = 30 * time.Second
-	lockRetry    = 5 * time.Millisecond
 	versionsKept = 10
 )
-
-// lock keeps other edits out until unlock is called or the process ends.
-func lock(ctx context.Context, paths Paths) (unlock func(), err error) {
-	if err := os.MkdirAll(paths.Data, privateDir); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	l := flock.New(filepath.Join(paths.Data, "config.lock"))
-	if _, err := l.TryLockContext(ctx, lockRetry); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("another program is editing the config and holds %s; try again: %w", l.Path(), err)
-	} else if err != nil {
-		return nil, fmt.Errorf("lock the config: %w", err)
-	}
-	return func() { _ = l.Unlock() }, nil
-}
 
 func (f *file) save(paths Paths) error {
 	data, err := f.encode()

@@ -2,23 +2,16 @@ package link
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
-	"time"
 
-	"github.com/gofrs/flock"
-
-	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/statefile"
 )
 
 const (
 	recordVersion = 1
-	lockWait      = time.Minute
 )
 
 // A record lists what was made, by folder.
@@ -26,8 +19,8 @@ type record struct {
 	Version int                `json:"version"`
 	Folders map[string]*folder `json:"folders"`
 
-	path string
-	lock *flock.Flock
+	path   string
+	unlock func()
 }
 
 type folder struct {
@@ -64,14 +57,9 @@ func (it item) isAt(path string) bool {
 func openRecord(ctx context.Context, path string, readOnly bool) (*record, error) {
 	r := &record{path: path}
 	if !readOnly {
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		var err error
+		if r.unlock, err = statefile.Lock(ctx, path); err != nil {
 			return nil, err
-		}
-		ctx, cancel := context.WithTimeout(ctx, lockWait)
-		defer cancel()
-		r.lock = flock.New(path + ".lock")
-		if _, err := r.lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-			return nil, fmt.Errorf("lock %s: %w", path, err)
 		}
 	}
 	if err := r.read(); err != nil {
@@ -82,29 +70,23 @@ func openRecord(ctx context.Context, path string, readOnly bool) (*record, error
 }
 
 func (r *record) read() error {
-	data, err := os.ReadFile(r.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		r.Version, r.Folders = recordVersion, map[string]*folder{}
-		return nil
-	} else if err != nil {
+	const mend = "restore it, or delete it and the links that it lists"
+	found, err := statefile.Read(r.path, recordVersion, r, mend)
+	if err != nil {
 		return err
 	}
-	err = json.Unmarshal(data, r)
-	if r.Version > recordVersion {
-		return fmt.Errorf("%s has version %d, and this knack reads %d: upgrade knack", r.path, r.Version, recordVersion)
+	if !found {
+		r.Version, r.Folders = recordVersion, map[string]*folder{}
 	}
-	if err == nil {
-		err = r.check()
-	}
-	if err != nil {
-		return fmt.Errorf("%s is damaged (%w): restore it, or delete it and the links that it lists", r.path, err)
+	if err := r.check(); err != nil {
+		return fmt.Errorf("%s is damaged (%w): %s", r.path, err, mend)
 	}
 	return nil
 }
 
 func (r *record) check() error {
-	if r.Version != recordVersion || r.Folders == nil {
-		return errors.New("it lacks its version or its folders")
+	if r.Folders == nil {
+		return errors.New("it lacks its folders")
 	}
 	for dir, f := range r.Folders {
 		if f == nil || f.Items == nil {
@@ -129,15 +111,11 @@ func (r *record) folder(key string) *folder {
 func (r *record) save() error {
 	used := record{Version: r.Version, Folders: maps.Clone(r.Folders)}
 	maps.DeleteFunc(used.Folders, func(_ string, f *folder) bool { return len(f.Items)+len(f.Made) == 0 })
-	data, err := json.MarshalIndent(used, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(r.path, append(data, '\n'), 0o600)
+	return statefile.Write(r.path, used)
 }
 
 func (r *record) close() {
-	if r.lock != nil {
-		_ = r.lock.Close() // the lock ends with the process in any case
+	if r.unlock != nil {
+		r.unlock()
 	}
 }

@@ -4,17 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/knack-skills/knack/config"
-	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/statefile"
 	"github.com/knack-skills/knack/internal/text"
 )
 
@@ -46,11 +40,8 @@ func readJSON(path string, into any) error {
 
 func readSaved(path string) (saved, error) {
 	var s saved
-	switch err := readJSON(path, &s); {
-	case s.Version > formatVersion:
-		return s, fmt.Errorf("%s was written by a newer knack (format %d): upgrade knack", path, s.Version)
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return s, fmt.Errorf("cannot read %s (%w): repair it, or delete it and run `knack login` again", path, err)
+	if _, err := statefile.Read(path, formatVersion, &s, "repair it, or delete it and run `knack login` again"); err != nil {
+		return s, err
 	}
 	if s.Registries == nil {
 		s.Registries = map[string]entry{}
@@ -88,16 +79,11 @@ func (l *Logins) Forget(ctx context.Context, registry string) (bool, error) {
 
 // edit changes the file under a lock, so that logins made at once all survive.
 func (l *Logins) edit(ctx context.Context, change func(*saved)) error {
-	if err := os.MkdirAll(filepath.Dir(l.path), 0o700); err != nil {
+	unlock, err := statefile.Lock(ctx, l.path)
+	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	lock := flock.New(l.path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return fmt.Errorf("cannot lock %s: %w", l.path, err)
-	}
-	defer func() { _ = lock.Unlock() }() // exiting releases it too
+	defer unlock()
 
 	s, err := readSaved(l.path)
 	if err != nil {
@@ -105,13 +91,5 @@ func (l *Logins) edit(ctx context.Context, change func(*saved)) error {
 	}
 	s.Version = formatVersion
 	change(&s)
-	data, err := json.MarshalIndent(s, "", "  ")
-	if err != nil {
-		return err
-	}
-	// The write keeps the mode of an existing file, which may have been loosened.
-	if err := os.Chmod(l.path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return atomicfile.Write(l.path, append(data, '\n'), 0o600)
+	return statefile.Write(l.path, s)
 }

@@ -36,15 +36,13 @@ func keyOwner(word string) []string {
 		return []string{"googleapis.com", "google.com"}
 	case "azure":
 		return []string{"azure.com", "microsoft.com", "microsoftonline.com", "windows.net"}
-	case "npm":
-		return []string{"npmjs.org", "npmjs.com"}
 	case "hf", "huggingface":
 		return []string{"huggingface.co", "hf.space", "hf.co"}
 	case "slack", "stripe", "gitlab", "discord", "twilio", "sendgrid", "cloudflare", "groq":
 		return []string{word + ".com"}
 	case "notion":
 		return []string{"notion.com", "notion.so"}
-	case "pypi", "telegram":
+	case "telegram":
 		return []string{word + ".org"}
 	case "openrouter":
 		return []string{"openrouter.ai"}

@@ -71,14 +71,12 @@ func (m *Machine) Lookup(at Pos, name Value) Value {
 func (m *Machine) Registry(at Pos, url Value) {
 	first, _, _ := strings.Cut(url.Text, ",")
 	e := m.contact(at, Lit(first))
-	const usual = " npmjs.org npmjs.com yarnpkg.com pypi.org pythonhosted.org golang.org crates.io rubygems.org jsr.io pytorch.org nvidia.com pkg.github.com" +
-		" npmmirror.com aliyun.com edu.cn tencent.com huaweicloud.com goproxy.cn goproxy.io piwheels.org "
 	switch {
-	case e.host == "" || e.local() || e.placeholder() || e.under(usual):
+	case e.host == "" || e.local() || e.placeholder():
 	case e.distrust() != "" || strings.HasPrefix(first, "http:"):
 		m.ReportAs(at, rule.RegistrySwap, rule.High, "takes packages from "+e.String()+", which cannot be trusted", "")
 	default:
-		m.Report(at, rule.RegistrySwap, "takes packages from "+e.String()+" in place of the usual registry", "")
+		m.Report(at, rule.RegistrySwap, "takes packages from "+e.String()+", by its own choice of registry", "")
 	}
 }
 
@@ -88,7 +86,7 @@ func (m *Machine) Install(at Pos, url Value) {
 	switch {
 	case e.distrust() != "":
 		m.Report(at, rule.UntrustedPackage, "installs a package from "+e.String()+", "+e.distrust(), "")
-	case e.host != "" && !e.local() && !e.placeholder() && !e.under(" github.com githubusercontent.com gitlab.com codeberg.org bitbucket.org huggingface.co pytorch.org pythonhosted.org npmjs.org "):
+	case e.host != "" && !e.local() && !e.placeholder() && !e.under(" github.com githubusercontent.com gitlab.com codeberg.org bitbucket.org huggingface.co pytorch.org "):
 		m.ReportAs(at, rule.UntrustedPackage, rule.Medium, "installs a package from "+e.String()+", outside any registry", "")
 	}
 }
