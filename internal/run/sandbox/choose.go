@@ -17,16 +17,17 @@ const (
 
 var initialised atomic.Bool
 
-// Init turns this process into a sandbox helper if it was started as one, and
-// then never returns. Otherwise it does nothing but let Choose succeed.
-func Init() {
+// A helper never returns from here, and so skips the start-up of the packages that come later.
+func init() {
 	if len(os.Args) > 1 {
 		if main := role(os.Args[1]); main != nil {
 			os.Exit(main())
 		}
 	}
-	initialised.Store(true)
 }
+
+// Init lets Choose succeed. By it a program agrees to be started again as a sandbox helper.
+func Init() { initialised.Store(true) }
 
 // Choose returns the back end named by EnvBackend or else by preference. With
 // neither, or "auto", it is the strongest that works here without a container.

@@ -148,7 +148,7 @@ func (t tier) launch(o orders, c Command, held *lease) (*exec.Cmd, *net.UnixConn
 	if err != nil {
 		return nil, nil, err
 	}
-	cmd.Env, cmd.Dir = []string{}, "/"
+	cmd.Env, cmd.Dir = []string{"GOMAXPROCS=1"}, "/" // more would only spin
 
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
 	if err != nil {

@@ -57,10 +57,18 @@ func buildRoot(plan []mount) error {
 	if err := mountTemp(stage); err != nil {
 		return fmt.Errorf("mount the root: %w", err)
 	}
-	sealed := []string{stage}
+	sealed, parent := []string{stage}, ""
 	for i, m := range plan {
 		at := filepath.Join(stage, m.Path)
-		if err := m.apply(at, trees[i]); err != nil {
+		var err error
+		if filepath.Dir(at) != parent { // most steps share one with the last
+			parent = filepath.Dir(at)
+			err = os.MkdirAll(parent, 0o755)
+		}
+		if err == nil {
+			err = m.apply(at, trees[i])
+		}
+		if err != nil {
 			return fmt.Errorf("mount %s: %w", m.Path, err)
 		}
 		if m.Kind == hideDir || m.Kind == devices {
@@ -89,9 +97,6 @@ func buildRoot(plan []mount) error {
 }
 
 func (m mount) apply(at string, tree int) error {
-	if err := os.MkdirAll(filepath.Dir(at), 0o755); err != nil {
-		return err
-	}
 	switch m.Kind {
 	case symlink:
 		return os.Symlink(m.Target, at)

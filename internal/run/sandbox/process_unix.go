@@ -26,7 +26,7 @@ func (c Command) start(cmd *exec.Cmd) error {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
-	cmd.SysProcAttr.Setsid = c.terminal() == nil
+	cmd.SysProcAttr.Setsid = !c.OnTerminal()
 	cmd.Stdout, cmd.Stderr = c.Stdout, c.Stderr
 	if _, isFile := c.Stdin.(*os.File); isFile || c.Stdin == nil {
 		cmd.Stdin = c.Stdin
@@ -101,14 +101,18 @@ func (c Command) relay(done <-chan struct{}, send func(syscall.Signal)) {
 			if !open {
 				return
 			}
-			if sig, ok := s.(syscall.Signal); ok && !c.sentByTerminal(sig) {
+			if sig, ok := s.(syscall.Signal); ok && !c.SentByTerminal(sig) {
 				send(sig)
 			}
 		}
 	}
 }
 
-func (c Command) sentByTerminal(sig syscall.Signal) bool {
+// OnTerminal reports whether one of the streams is a terminal.
+func (c Command) OnTerminal() bool { return c.terminal() != nil }
+
+// SentByTerminal reports whether a command in this process group has had sig already.
+func (c Command) SentByTerminal(sig syscall.Signal) bool {
 	tty := c.terminal()
 	if tty == nil || !slices.Contains([]syscall.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGWINCH}, sig) {
 		return false

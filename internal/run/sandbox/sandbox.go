@@ -1,6 +1,6 @@
 // Package sandbox runs a command that can touch only what a Policy names.
 //
-// Call Init first in main and in TestMain, pick a Backend with Choose, and
+// Call Init in main and in TestMain, pick a Backend with Choose, and
 // call its Run. A sandbox that cannot start is an error: nothing here ever runs
 // a command unconfined.
 //

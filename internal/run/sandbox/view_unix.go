@@ -63,12 +63,12 @@ func newView(p Policy) (*view, error) {
 			return nil, fmt.Errorf("sandbox path %q is not absolute", path)
 		}
 	}
-	v := &view{}
-	read, write, own := traceExisting(p.Read), traceExisting(p.Write), traceExisting(p.Own)
-	protected := traceExisting(p.Hidden)
+	v, tr := &view{}, tracer{}
+	read, write, own := tr.traceExisting(p.Read), tr.traceExisting(p.Write), tr.traceExisting(p.Own)
+	protected := tr.traceExisting(p.Hidden)
 	v.write, v.own, v.hidden = ends(write), ends(own), ends(protected)
 	for _, path := range p.ReadOnly {
-		t := trace(path)
+		t := tr.trace(path)
 		protected = append(protected, t)
 		v.readOnly = append(v.readOnly, filepath.Join(t.end, t.rest))
 	}
@@ -80,7 +80,7 @@ func newView(p Policy) (*view, error) {
 	read, write, own = slices.DeleteFunc(read, planted), slices.DeleteFunc(write, planted), slices.DeleteFunc(own, planted)
 	v.read, v.write, v.own = ends(read), ends(write), ends(own)
 
-	dir := trace(p.Dir)
+	dir := tr.trace(p.Dir)
 	if !dir.exists {
 		return nil, fmt.Errorf("working folder %s does not exist", p.Dir)
 	}
@@ -88,7 +88,7 @@ func newView(p Policy) (*view, error) {
 	if v.dir != "/" && v.access(v.dir) == noAccess {
 		return nil, fmt.Errorf("working folder %s is not readable in the sandbox", p.Dir)
 	}
-	home := trace(cmp.Or(p.Home, "/"))
+	home := tr.trace(cmp.Or(p.Home, "/"))
 	v.home = filepath.Join(home.end, home.rest)
 	for _, t := range slices.Concat(read, write, own, []trail{dir, home}) {
 		v.links = append(v.links, t.links...)
@@ -179,15 +179,26 @@ type trail struct {
 // maxLinks is where Linux gives up on a chain of symbolic links.
 const maxLinks = 40
 
+// A tracer remembers the files that it has met, since most paths begin alike.
+type tracer map[string]fs.FileInfo
+
+func (tr tracer) lstat(path string) (info fs.FileInfo, err error) {
+	if info = tr[path]; info == nil {
+		info, err = os.Lstat(path)
+		tr[path] = info
+	}
+	return info, err
+}
+
 // trace follows path. A placeholder counts as missing, since it may go at any time.
-func trace(path string) trail {
+func (tr tracer) trace(path string) trail {
 	t := trail{end: "/"}
 	for t.rest = path; t.rest != ""; {
 		var name string
 		name, t.rest, _ = strings.Cut(strings.TrimLeft(t.rest, "/"), "/")
 		parent := t.end
 		t.end = filepath.Join(parent, name)
-		info, err := os.Lstat(t.end)
+		info, err := tr.lstat(t.end)
 		switch {
 		case err != nil || isPlaceholder(info):
 			return t
@@ -215,10 +226,10 @@ func trace(path string) trail {
 	return t
 }
 
-func traceExisting(paths []string) []trail {
+func (tr tracer) traceExisting(paths []string) []trail {
 	var trails []trail
 	for _, path := range paths {
-		if t := trace(path); t.exists {
+		if t := tr.trace(path); t.exists {
 			trails = append(trails, t)
 		}
 	}
