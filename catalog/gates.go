@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/knack-skills/knack/config"
-	"github.com/knack-skills/knack/internal/run/sandboxcfg"
+	"github.com/knack-skills/knack/internal/sandboxcfg"
 	"github.com/knack-skills/knack/skill"
 )
 

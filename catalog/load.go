@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/knack-skills/knack/config"
-	"github.com/knack-skills/knack/internal/run/sandboxcfg"
+	"github.com/knack-skills/knack/internal/sandboxcfg"
 	"github.com/knack-skills/knack/internal/stamp"
 	"github.com/knack-skills/knack/internal/text"
 	"github.com/knack-skills/knack/skill"

@@ -18,7 +18,7 @@ import (
 	"github.com/knack-skills/knack/config"
 	"github.com/knack-skills/knack/internal/grant"
 	"github.com/knack-skills/knack/internal/run/sandbox"
-	"github.com/knack-skills/knack/internal/run/sandboxcfg"
+	"github.com/knack-skills/knack/internal/sandboxcfg"
 	"github.com/knack-skills/knack/internal/text"
 )
 
