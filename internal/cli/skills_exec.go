@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -76,7 +79,7 @@ func (a *app) runExec(ctx context.Context, name string, c run.Command) error {
 		}
 	}
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	signal.Notify(signals, endingSignals()...)
 	defer signal.Stop(signals)
 	c.Signals = signals
 	// A closed pipe must fail a write, not end knack while the command runs on.
@@ -116,25 +119,37 @@ func (a *app) printRunNotes(result run.Result) {
 
 // askToAllow puts a run's question to the terminal. The command may end first.
 func (a *app) askToAllow(ctx context.Context, q run.Question) (run.Answer, error) {
-	type reply struct {
-		line string
-		err  error
-	}
-	replies := make(chan reply, 1)
-	go func() {
-		line, err := a.ask(q.Text + " [o]nce, [a]lways, [N]o: ")
-		replies <- reply{line, err}
-	}()
+	asking, stop := signal.NotifyContext(ctx, endingSignals()...)
+	defer stop()
+	a.stderr.printf("%s [o]nce, [a]lways, [N]o: ", q.Text)
+	lines := make(chan string, 1)
+	go func() { lines <- readAnswer(rawTerminal{os.Stdin}) }()
 	select {
-	case <-ctx.Done():
-		return run.No, ctx.Err()
-	case r := <-replies:
-		switch strings.ToLower(r.line) {
+	case <-asking.Done():
+		a.stderr.printf("\n")
+		return run.No, cmp.Or(ctx.Err(), errInterrupted)
+	case line := <-lines:
+		switch strings.ToLower(line) {
 		case "o", "once", "y", "yes":
 			return run.Once, nil
 		case "a", "always":
 			return run.Always, nil
 		}
-		return run.No, r.err
+		return run.No, nil
 	}
+}
+
+func endingSignals() []os.Signal {
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
+}
+
+// A rawTerminal ends a line at Enter even if the command has turned line editing off.
+type rawTerminal struct{ io.Reader }
+
+func (t rawTerminal) Read(p []byte) (int, error) {
+	n, err := t.Reader.Read(p)
+	if n > 0 && p[n-1] == '\r' && runtime.GOOS != "windows" {
+		p[n-1] = '\n'
+	}
+	return n, err
 }

@@ -19,15 +19,27 @@ import (
 // pipeGrace is how long a finished command's children may keep its streams open.
 const pipeGrace = 250 * time.Millisecond
 
+// mostPasses bounds the search for children that a command left behind.
+const mostPasses = 20
+
 // runOnHost runs a command unconfined, and otherwise as [sandbox.Backend.Run] does.
 func runOnHost(ctx context.Context, c sandbox.Command, dir string, env []string) (int, error) {
 	tag := "KNACK_RUN_" + rand.Text() + "=1" // a name of its own, so that runs can nest
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
 	cmd.Dir, cmd.Env = dir, slices.Concat(env, []string{"PWD=" + dir, tag})
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
-	cmd.Cancel = func() error { signalTree(cmd.Process, os.Kill); return nil }
+	send := func(sig os.Signal) { signalTree(cmd.Process, sig) }
+	if sharesTerminal(c) {
+		send = func(sig os.Signal) {
+			if !sentByTerminal(c, sig) {
+				_ = cmd.Process.Signal(sig) // it may have ended
+			}
+		}
+	} else {
+		detach(cmd)
+	}
+	cmd.Cancel = func() error { send(os.Kill); return nil }
 	cmd.WaitDelay = pipeGrace
-	detach(cmd)
 	drain, err := pipeOutput(cmd)
 	defer drain()
 	if err == nil {
@@ -41,10 +53,12 @@ func runOnHost(ctx context.Context, c sandbox.Command, dir string, env []string)
 	for {
 		select {
 		case sig := <-c.Signals:
-			signalTree(cmd.Process, sig)
+			send(sig)
 		case err := <-done:
-			signalTree(cmd.Process, os.Kill)
-			killTagged(tag)
+			send(os.Kill)
+			for pass := 0; killTagged(tag) && pass < mostPasses; pass++ {
+				time.Sleep(time.Millisecond) // one of them may have been forking
+			}
 			if ctx.Err() != nil || cmd.ProcessState == nil {
 				return 0, errors.Join(ctx.Err(), err)
 			}
@@ -103,9 +117,9 @@ func pipeOutput(cmd *exec.Cmd) (drain func(), err error) {
 
 // killTagged ends the children that left the command's process group, which
 // Linux shows by the tag in their environment.
-func killTagged(tag string) {
+func killTagged(tag string) (found bool) {
 	if runtime.GOOS != "linux" {
-		return
+		return false
 	}
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
@@ -115,8 +129,9 @@ func killTagged(tag string) {
 		}
 		if env, _ := os.ReadFile("/proc/" + entry.Name() + "/environ"); bytes.Contains(env, []byte(tag)) {
 			if p, err := os.FindProcess(pid); err == nil {
-				_, _ = p.Kill(), p.Release()
+				_, _, found = p.Kill(), p.Release(), true
 			}
 		}
 	}
+	return found
 }
