@@ -62,7 +62,7 @@ linters:
         libraries:
           files:
             - "${base-path}/{skill,config,catalog,audit,hub}/**"
-            - "${base-path}/internal/{text,json5,atomicfile,statefile,search,openclaw,bundled}/**"
+            - "${base-path}/internal/{text,json5,atomicfile,statefile,sandboxcfg,search,openclaw,bundled}/**"
             - "!$test"
           deny:
             - { pkg: github.com/knack-skills/knack/internal/model, desc: &above the application is built on the libraries }

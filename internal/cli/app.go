@@ -42,7 +42,10 @@ func Main() int {
 }
 
 func (a *app) root() *cobra.Command {
-	root := group("knack", "Load, explain and offer agent skills", a.skills(), a.agentCommand(), a.runCommand(), a.chat(), a.approvals(), a.configCommand(), a.login(), a.logout(), a.whoami(), a.registryCommand(), a.mcp(), a.gatewayCommand(), a.node(), a.logs())
+	root := group("knack", "Load, audit, install, confine and serve agent skills")
+	addSection(root, "Skills", a.skills(), a.configCommand(), a.approvals())
+	addSection(root, "Agents", a.chat(), a.agentCommand(), a.runCommand(), a.mcp(), a.gatewayCommand(), a.node(), a.logs())
+	addSection(root, "Registries", a.login(), a.logout(), a.whoami(), a.registryCommand())
 	root.Example = `  knack skills check
   knack skills why my-skill`
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -68,6 +71,15 @@ func group(use, short string, children ...*cobra.Command) *cobra.Command {
 	}
 	cmd.AddCommand(children...)
 	return cmd
+}
+
+// addSection adds commands under a heading of their own in the help.
+func addSection(parent *cobra.Command, title string, children ...*cobra.Command) {
+	parent.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, child := range children {
+		child.GroupID = title
+	}
+	parent.AddCommand(children...)
 }
 
 func (a *app) configOptions() config.Options {

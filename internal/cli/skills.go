@@ -9,13 +9,13 @@ import (
 )
 
 func (a *app) skills() *cobra.Command {
-	cmd := group("skills", "List, explain and manage skills",
-		a.skillsList(), a.skillsInfo(), a.skillsCheck(), a.skillsWhy(), a.skillsPrompt(), a.skillsFind(), a.skillsSearch(),
-		a.skillsNew(), a.skillsCall(), a.skillsValidate(), a.skillsAudit(), a.skillsEnable(), a.skillsDisable(),
-		a.skillsInstall(), a.skillsUpdate(), a.skillsOutdated(), a.skillsDiff(), a.skillsVerify(), a.skillsSync(),
-		a.skillsPin(), a.skillsUnpin(), a.skillsUninstall(), a.skillsHistory(), a.skillsRollback(),
-		a.skillsLink(), a.skillsUnlink(), a.skillsSetup(), a.skillsExec(), a.skillsGrant(), a.skillsPublish(),
-	)
+	cmd := group("skills", "List, explain and manage skills")
+	addSection(cmd, "Inspect", a.skillsList(), a.skillsInfo(), a.skillsCheck(), a.skillsWhy(), a.skillsPrompt(), a.skillsFind())
+	addSection(cmd, "Install", a.skillsSearch(), a.skillsInstall(), a.skillsUpdate(), a.skillsOutdated(), a.skillsDiff(),
+		a.skillsSync(), a.skillsPin(), a.skillsUnpin(), a.skillsUninstall(), a.skillsHistory(), a.skillsRollback())
+	addSection(cmd, "Set up", a.skillsSetup(), a.skillsEnable(), a.skillsDisable(), a.skillsLink(), a.skillsUnlink())
+	addSection(cmd, "Vet and run", a.skillsAudit(), a.skillsVerify(), a.skillsGrant(), a.skillsExec(), a.skillsCall())
+	addSection(cmd, "Write", a.skillsNew(), a.skillsValidate(), a.skillsPublish())
 	cmd.Example = "  knack skills check --agent writer"
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.runList(cmd.Context(), listOptions{}) }
 	cmd.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document")

@@ -26,7 +26,7 @@ var profiles = [...]profile{
 		hosts:    "management.azure.com, login.microsoftonline.com, graph.microsoft.com",
 		write:    "~/.azure",
 	},
-	{programs: "cargo", hosts: "crates.io, *.crates.io", read: "~/.rustup"},
+	{programs: "cargo", read: "~/.rustup"},
 	{
 		programs: "gcloud, gsutil, bq",
 		hosts:    "*.googleapis.com, accounts.google.com",
@@ -48,14 +48,14 @@ var profiles = [...]profile{
 		write:    "~/.config/gogcli, ~/Library/Application Support/gogcli",
 	},
 	{programs: "kubectl, helm", read: "~/.kube"},
-	{programs: "npm, npx, pnpm, yarn, bun, bunx", hosts: "registry.npmjs.org, registry.yarnpkg.com", read: "~/.npmrc"},
+	{programs: "npm, npx, pnpm, yarn, bun, bunx", read: "~/.npmrc"},
 	{
 		programs: "op",
 		hosts:    "*.1password.com, *.1password.ca, *.1password.eu, *.1passwordusercontent.com",
 		env:      "OP_ACCOUNT, OP_SERVICE_ACCOUNT_TOKEN",
 		write:    "~/.config/op, ~/.op",
 	},
-	{programs: "pip, pip3, pipx, uv, uvx", hosts: "pypi.org, files.pythonhosted.org", read: "~/.config/pip, ~/.config/uv"},
+	{programs: "pip, pip3, pipx, uv, uvx", read: "~/.config/pip, ~/.config/uv"},
 }
 
 func (p profile) name() string { return split(p.programs)[0] }

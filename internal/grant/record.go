@@ -3,20 +3,14 @@ package grant
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
-	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/statefile"
 	"github.com/knack-skills/knack/internal/store"
-	"github.com/knack-skills/knack/internal/text"
 )
 
 const formatVersion = 1
@@ -91,33 +85,16 @@ func (s *Store) file(folder string) string {
 // load returns nil if the folder has no record.
 func (s *Store) load(dir string) (*record, error) {
 	folder := folderOf(dir)
-	path := s.file(folder)
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
 	var r record
-	if data, err = text.Decode(data); err == nil {
-		err = json.Unmarshal(data, &r)
-	}
-	switch {
-	case r.Version != formatVersion && (err == nil || r.Version != 0):
-		return nil, fmt.Errorf("%s has version %d, and this knack reads version %d", path, r.Version, formatVersion)
-	case err != nil:
-		return nil, fmt.Errorf("%s is damaged: %w; repair or remove it", path, err)
+	if found, err := statefile.Read(s.file(folder), formatVersion, &r, "repair or remove it"); !found || err != nil {
+		return nil, err
 	}
 	r.Folder = folder
 	return &r, nil
 }
 
 func (s *Store) save(r *record) error {
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(s.file(r.Folder), append(data, '\n'), 0o600)
+	return statefile.Write(s.file(r.Folder), r)
 }
 
 // locked runs do as the only writer of grants.
@@ -125,10 +102,10 @@ func (s *Store) locked(ctx context.Context, do func() error) error {
 	if err := os.MkdirAll(s.dir(), 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(s.dir() + ".lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+	unlock, err := statefile.Lock(ctx, s.dir())
+	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer unlock()
 	return do()
 }

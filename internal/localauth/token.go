@@ -11,10 +11,9 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"github.com/knack-skills/knack/config"
 	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/statefile"
 	"github.com/knack-skills/knack/internal/text"
 )
 
@@ -66,14 +65,11 @@ func readToken(path string) (string, error) {
 
 // generateToken takes a lock, so that servers which start together agree.
 func generateToken(path string) (string, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	unlock, err := statefile.Lock(context.Background(), path)
+	if err != nil {
 		return "", err
 	}
-	lock := flock.New(path + ".lock")
-	if err := lock.Lock(); err != nil {
-		return "", err
-	}
-	defer lock.Close()
+	defer unlock()
 	if token, err := readToken(path); !errors.Is(err, fs.ErrNotExist) {
 		return token, err
 	}

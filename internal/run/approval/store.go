@@ -3,20 +3,14 @@ package approval
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
-	"github.com/knack-skills/knack/internal/atomicfile"
-	"github.com/knack-skills/knack/internal/text"
+	"github.com/knack-skills/knack/internal/statefile"
 )
 
 const (
@@ -75,21 +69,8 @@ func NewStore(data string) *Store { return &Store{filepath.Join(data, "approvals
 // Read returns the present state, without expired requests.
 func (s *Store) Read() (State, error) {
 	state := State{Version: formatVersion, Pending: []Pending{}, Rules: []Rule{}}
-	data, err := os.ReadFile(s.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return state, nil
-	}
-	if err == nil {
-		data, err = text.Decode(data)
-	}
-	if err == nil {
-		err = json.Unmarshal(data, &state)
-	}
-	switch {
-	case state.Version > formatVersion:
-		return State{}, fmt.Errorf("%s was written by a newer knack (format %d): upgrade knack", s.path, state.Version)
-	case err != nil:
-		return State{}, fmt.Errorf("cannot read %s (%w): repair it, or delete it to forget every approval", s.path, err)
+	if _, err := statefile.Read(s.path, formatVersion, &state, "repair it, or delete it to forget every approval"); err != nil {
+		return State{}, err
 	}
 	now := time.Now()
 	state.Pending = slices.DeleteFunc(state.Pending, func(p Pending) bool { return !now.Before(p.Expires) })
@@ -203,16 +184,11 @@ func (s *Store) editPending(ctx context.Context, id string, change func(*State, 
 
 // edit changes the file under a lock, unless change fails.
 func (s *Store) edit(ctx context.Context, change func(*State) error) error {
-	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
+	unlock, err := statefile.Lock(ctx, s.path)
+	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	lock := flock.New(s.path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return fmt.Errorf("cannot lock %s: %w", s.path, err)
-	}
-	defer func() { _ = lock.Unlock() }() // exiting releases it too
+	defer unlock()
 
 	state, err := s.Read()
 	if err != nil {
@@ -221,11 +197,7 @@ func (s *Store) edit(ctx context.Context, change func(*State) error) error {
 	if err := change(&state); err != nil {
 		return err
 	}
-	data, err := json.MarshalIndent(state, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(s.path, append(data, '\n'), 0o600)
+	return statefile.Write(s.path, state)
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:8]) }
