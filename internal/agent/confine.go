@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"hash/maphash"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knack-skills/knack/catalog"
 	"github.com/knack-skills/knack/internal/text"
@@ -38,32 +40,49 @@ func (t *turn) confinedFor(e *catalog.Entry) bool {
 	})
 }
 
-// traces are the signs that a confined skill was read by a command, or from a copy.
+// traces are the signs that a skill was read by a command, or from a copy. Finding out
+// whether a skill is confined is slow, so that waits until one of its signs is seen.
 type traces struct {
-	lines   map[string]*catalog.Entry // by the end of each line of its instructions
-	folders map[string]*catalog.Entry // by its folder's last two names
+	lines   func() map[uint64][]*suspect // by a hash of the end of each line of its instructions
+	folders map[string][]*suspect        // by its folder's last two names
+	seed    maphash.Seed
+}
+
+type suspect struct {
+	*catalog.Entry
+	confined func() bool
 }
 
 func (v *view) findTraces() *traces {
-	found := &traces{map[string]*catalog.Entry{}, map[string]*catalog.Entry{}}
+	found := &traces{folders: map[string][]*suspect{}, seed: maphash.MakeSeed()}
+	var all []*suspect
 	for _, winner := range v.snap.Skills {
 		copies := []*catalog.Entry{winner}
 		for _, c := range winner.Shadowed {
 			copies = append(copies, &catalog.Entry{Copy: c})
 		}
 		for _, e := range copies {
-			if e.Source == catalog.Node || !v.runner.Status(e).Confined {
+			if e.Source == catalog.Node {
 				continue
 			}
-			found.folders[filepath.Base(filepath.Dir(e.Dir))+"/"+filepath.Base(e.Dir)] = e
-			data, _ := e.ReadFile(nil) // what cannot be read here is still known by its folder
+			s := &suspect{e, sync.OnceValue(func() bool { return v.runner.Status(e).Confined })}
+			folder := filepath.Base(filepath.Dir(e.Dir)) + "/" + filepath.Base(e.Dir)
+			all, found.folders[folder] = append(all, s), append(found.folders[folder], s)
+		}
+	}
+	found.lines = sync.OnceValue(func() map[uint64][]*suspect {
+		lines := map[uint64][]*suspect{}
+		for _, s := range all {
+			data, _ := s.ReadFile(nil) // what cannot be read here is still known by its folder
 			for line := range strings.Lines(string(data)) {
 				if end := traceOf(line); end != "" && !strings.HasPrefix(line, "description:") {
-					found.lines[strings.Clone(end)] = e
+					key := maphash.String(found.seed, end)
+					lines[key] = append(lines[key], s)
 				}
 			}
 		}
-	}
+		return lines
+	})
 	return found
 }
 
@@ -85,18 +104,25 @@ func (t *turn) watch(output string, mentions ...string) {
 	}
 	known := t.traces()
 	for line := range strings.Lines(output) {
-		if e := known.lines[traceOf(line)]; e != nil {
-			t.confine(e)
+		if end := traceOf(line); end != "" && t.confineForAny(known.lines()[maphash.String(known.seed, end)]) {
 			return
 		}
 	}
 	for _, word := range strings.FieldsFunc(strings.Join(mentions, " "), func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`;|&<>()=", r) }) {
 		names := strings.Split(filepath.ToSlash(filepath.Clean(word)), "/")
 		for i := 1; i < len(names); i++ {
-			if e := known.folders[names[i-1]+"/"+names[i]]; e != nil {
-				t.confine(e)
+			if t.confineForAny(known.folders[names[i-1]+"/"+names[i]]) {
 				return
 			}
 		}
 	}
+}
+
+// confineForAny confines the session if one of the suspects is confined.
+func (t *turn) confineForAny(suspects []*suspect) bool {
+	i := slices.IndexFunc(suspects, func(s *suspect) bool { return s.confined() })
+	if i >= 0 {
+		t.confine(suspects[i].Entry)
+	}
+	return i >= 0
 }
