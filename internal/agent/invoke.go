@@ -13,6 +13,7 @@ import (
 
 	"github.com/knack-skills/knack/catalog"
 	"github.com/knack-skills/knack/internal/model"
+	toolskill "github.com/knack-skills/knack/internal/run/tool"
 	"github.com/knack-skills/knack/internal/text"
 )
 
@@ -54,7 +55,7 @@ func (t *turn) dispatch(ctx context.Context, message string, call *catalog.ToolC
 	}
 	t.use(e)
 	tools := t.tools()
-	i := slices.IndexFunc(tools, func(o tool) bool { return o.Name == toolName(e.Name, call.Tool) })
+	i := slices.IndexFunc(tools, func(o tool) bool { return o.Name == toolskill.Name(e.Name, call.Tool, maxToolName) })
 	if i < 0 {
 		i = slices.IndexFunc(tools, func(o tool) bool { return o.Name == call.Tool })
 	}

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -109,35 +108,5 @@ func (t *turn) skillTool(e *catalog.Entry, declared skill.Tool) tool {
 		return string(value), err
 	}
 	description := head(t.runner.Mask(text.Block(declared.Description)), maxDescription)
-	return builtin(toolName(e.Name, declared.Name), "", call, description, objectSchema(t.maskJSON(declared.Parameters)))
-}
-
-// toolName gives SKILL__TOOL. A name that model APIs would refuse is changed, and ends in a hash to stay unique.
-func toolName(skillName, name string) string {
-	whole := skillName + "__" + name
-	safe := strings.Map(func(c rune) rune {
-		if 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '-' {
-			return c
-		}
-		return '_'
-	}, whole)
-	if safe == whole && len(safe) <= maxToolName && skill.CheckName(skillName) == nil {
-		return safe
-	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q", skillName, name))
-	return fmt.Sprintf("_%.*s_%x", maxToolName-14, safe, sum[:6])
-}
-
-// objectSchema keeps one skill's faulty schema from failing every request.
-// The arguments are still checked against the schema as it was written.
-func objectSchema(parameters json.RawMessage) string {
-	var shape struct {
-		Type       string                    `json:"type"`
-		Properties map[string]map[string]any `json:"properties"`
-		Required   []string                  `json:"required"`
-	}
-	if json.Unmarshal(parameters, &shape) != nil || shape.Type != "object" {
-		return `{"type":"object","properties":{}}`
-	}
-	return string(parameters)
+	return builtin(toolskill.Name(e.Name, declared.Name, maxToolName), "", call, description, string(toolskill.Schema(t.maskJSON(declared.Parameters))))
 }

@@ -31,6 +31,9 @@ type folder struct {
 }
 
 func (v *view) open(e *catalog.Entry) (*folder, error) {
+	if e.Source == catalog.Node {
+		return nil, fmt.Errorf("the files of %s are on node %s: only its instructions are served", e.Name, e.Node)
+	}
 	dir, err := filepath.EvalSymlinks(e.Dir)
 	if err != nil {
 		return nil, err

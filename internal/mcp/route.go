@@ -26,7 +26,7 @@ func askedName(ctx context.Context) string {
 
 // register adds the stand-ins. Doing so again makes the SDK tell clients that the lists have changed.
 func (s *Server) register() {
-	s.sdk.AddTool(&sdk.Tool{Name: standIn, InputSchema: anyObject()}, s.callTool)
+	s.sdk.AddTool(&sdk.Tool{Name: standIn, InputSchema: map[string]any{"type": "object"}}, s.callTool)
 	s.sdk.AddPrompt(&sdk.Prompt{Name: standIn}, s.getPrompt)
 	s.sdk.AddResourceTemplate(&sdk.ResourceTemplate{
 		Name: "skill-file", URITemplate: scheme + "{+path}", Description: "A skill's file, as NAME/PATH",

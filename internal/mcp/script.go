@@ -43,6 +43,9 @@ func (v *view) runScript(ctx context.Context, args scriptArgs, ask run.Asker) (*
 	if err != nil {
 		return nil, err
 	}
+	if err := checkRunsHere(e); err != nil {
+		return nil, err
+	}
 	argv, err := v.scriptArgv(e, inFolder(e, args.Path))
 	if err != nil {
 		return nil, err
@@ -61,6 +64,14 @@ func (v *view) runScript(ctx context.Context, args scriptArgs, ask run.Asker) (*
 		result.IsError = ended.ExitCode != 0
 	}
 	return result, err
+}
+
+// checkRunsHere refuses a skill that belongs to a node, or that only a node makes eligible.
+func checkRunsHere(e *catalog.Entry) error {
+	if e.Node != "" {
+		return fmt.Errorf("%s runs on node %s, which MCP does not reach: use it in `knack chat`, or run `knack mcp` on that node", e.Name, e.Node)
+	}
+	return nil
 }
 
 // scriptArgv returns the command that starts a file of the skill.

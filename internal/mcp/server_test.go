@@ -17,6 +17,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/knack-skills/knack/catalog"
 	"github.com/knack-skills/knack/config"
 	"github.com/knack-skills/knack/internal/live"
 	"github.com/knack-skills/knack/internal/mcp"
@@ -28,13 +29,14 @@ type session struct {
 	t *testing.T
 }
 
-func connect(t *testing.T, home string, opts *sdk.ClientOptions) session {
+func connect(t *testing.T, home string, opts *sdk.ClientOptions, nodes ...*catalog.Remote) session {
 	t.Helper()
 	skills, err := live.Open(config.Options{Dir: home, Environ: []string{
 		"HOME=" + home, "PATH=" + os.Getenv("PATH"), "OPENCLAW_BUNDLED_SKILLS_DIR=" + filepath.Join(home, "bundled"),
 	}}, nil)
 	must(t, err)
 	t.Cleanup(func() { skills.Close() })
+	skills.SetRemotes(nodes)
 	server, err := mcp.New(skills, "main")
 	must(t, err)
 	web := httptest.NewServer(server.Handler())

@@ -229,8 +229,8 @@ func (v *view) readInstructions(e *catalog.Entry, offset int) (*sdk.CallToolResu
 		return nil, err
 	}
 	result, err := excerpt(body, offset)
-	if err != nil {
-		return nil, err
+	if err != nil || e.Source == catalog.Node {
+		return result, err
 	}
 	f, err := v.open(e)
 	if err != nil {
