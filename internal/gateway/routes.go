@@ -35,6 +35,7 @@ func (s *server) routes(token, key string) http.Handler {
 		"POST /v1/questions/{id}":  s.answerQuestion,
 		"GET /v1/approvals":        s.listApprovals,
 		"POST /v1/approvals/{id}":  s.answerApproval,
+		"GET /v1/sessions":         s.viewing(listSessions),
 		"GET /v1/sessions/{id}":    s.inSession(showSession),
 		"DELETE /v1/sessions/{id}": s.inSession(resetSession),
 	} {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/knack-skills/knack/catalog"
 	"github.com/knack-skills/knack/internal/agent/session"
 	"github.com/knack-skills/knack/internal/model"
 )
@@ -25,6 +26,11 @@ func (s *server) inSession(use func(*session.Session) (any, error)) endpoint {
 		out, err := use(held)
 		return out, errors.Join(err, held.Close())
 	}
+}
+
+func listSessions(snap *catalog.Snapshot, _ *http.Request) (any, error) {
+	list, err := session.List(snap.Config.Paths, snap.Agent.ID)
+	return map[string]any{"agent": snap.Agent.ID, "sessions": list}, err
 }
 
 func showSession(held *session.Session) (any, error) {

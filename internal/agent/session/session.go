@@ -79,7 +79,7 @@ func Open(ctx context.Context, paths config.Paths, agent, id string) (*Session, 
 	if len(id) > maxIDBytes {
 		return nil, fmt.Errorf("the session id is longer than %d bytes: choose a shorter one", maxIDBytes)
 	}
-	s := &Session{Agent: agent, ID: id, dir: filepath.Join(paths.Data, "sessions", fileName(agent), fileName(id))}
+	s := &Session{Agent: agent, ID: id, dir: filepath.Join(agentDir(paths, agent), fileName(id))}
 	var err error
 	if s.lock, err = lock(ctx, s.dir+".lock"); err != nil {
 		return nil, fmt.Errorf("waiting for session %q: %w", id, err)
@@ -88,6 +88,10 @@ func Open(ctx context.Context, paths config.Paths, agent, id string) (*Session, 
 		return nil, errors.Join(err, s.release())
 	}
 	return s, nil
+}
+
+func agentDir(paths config.Paths, agent string) string {
+	return filepath.Join(paths.Data, "sessions", fileName(agent))
 }
 
 func (s *Session) load() error {
