@@ -129,13 +129,7 @@ func (a *app) askToAllow(ctx context.Context, q run.Question) (run.Answer, error
 		a.stderr.printf("\n")
 		return run.No, cmp.Or(ctx.Err(), errInterrupted)
 	case line := <-lines:
-		switch strings.ToLower(line) {
-		case "o", "once", "y", "yes":
-			return run.Once, nil
-		case "a", "always":
-			return run.Always, nil
-		}
-		return run.No, nil
+		return parseAnswer(line), nil
 	}
 }
 
