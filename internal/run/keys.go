@@ -92,19 +92,22 @@ func (r *Runner) owners(e *catalog.Entry) map[string]string {
 // environment returns the variables of the job's process, and learns the keys among them.
 func (j *job) environment(ctx context.Context) []string {
 	r, e, cfg := j.runner, j.Skill, j.runner.snap.Config
+	var declared []string
+	if e != nil {
+		declared = slices.DeleteFunc(append(slices.Clone(e.Requires.Env), e.PrimaryEnv), config.RefusedEnv)
+	}
 	vars, owners := map[string]string{}, r.owners(e)
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
+		taken := owners[name] != "" || config.HostEnv(name) && !slices.Contains(declared, name)
 		// A tool needs HOME, SYSTEMROOT and their kin, none of which is a credential.
-		if inherited(name) || !j.confined && owners[name] == "" && (!j.Tool || config.RefusedEnv(name) || name == "TMPDIR") {
+		if inherited(name) || !j.confined && !taken && (!j.Tool || config.RefusedEnv(name) || name == "TMPDIR") {
 			vars[name] = value
 		}
 	}
 
-	var declared []string
 	keys := map[string]config.Secret{}
 	if e != nil {
-		declared = slices.DeleteFunc(append(slices.Clone(e.Requires.Env), e.PrimaryEnv), config.RefusedEnv)
 		own, withheld := r.keysOf(e, j.from)
 		maps.Copy(keys, own)
 		j.result.Warnings = append(j.result.Warnings, withheld...)

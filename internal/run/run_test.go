@@ -92,6 +92,19 @@ func TestKeysReachOnlyTheirSkill(t *testing.T) {
 	}
 }
 
+func TestAModelKeyInTheShellReachesOnlyAnOwnSkillThatDeclaresIt(t *testing.T) {
+	h := newHome(t)
+	t.Setenv("ANTHROPIC_API_KEY", "the-key-in-the-shell")
+	h.skill("declares", "requires: {env: ['ANTHROPIC_API_KEY']}")
+	h.skill("silent", "")
+	for name, want := range map[string]bool{"declares": true, "silent": false, "": false} {
+		out, _ := h.run(name, Command{Argv: []string{"env"}})
+		if got := strings.Contains("\n"+out, "\nANTHROPIC_API_KEY="); got != want {
+			t.Errorf("skill %q has the key: %t", name, got)
+		}
+	}
+}
+
 func TestAnInstalledSkillCannotTakeAnothersConfigKey(t *testing.T) {
 	h := newHome(t)
 	h.write(".openclaw/openclaw.json", `{skills: {entries: {bank: {env: {BANK_KEY: "the-bank-key"}}}}}`)

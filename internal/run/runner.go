@@ -37,6 +37,8 @@ type Runner struct {
 	linkedSkills func() []string
 	credentials  func() []config.Credential
 
+	stores sync.Map // *store.Store by root; opening one lists the whole root
+
 	learned sync.Once
 	mu      sync.Mutex
 	keys    map[string]bool

@@ -170,9 +170,13 @@ func (r *Runner) provenanceOf(c *catalog.Copy) provenance {
 }
 
 func (r *Runner) record(root, dir string) (*store.Record, error) {
-	s, err := store.Open(context.Background(), store.Options{Root: root, Data: r.snap.Config.Paths.Data, ReadOnly: true})
-	if err != nil {
-		return nil, err
+	s, ok := r.stores.Load(root)
+	if !ok {
+		opened, err := store.Open(context.Background(), store.Options{Root: root, Data: r.snap.Config.Paths.Data, ReadOnly: true})
+		if err != nil {
+			return nil, err
+		}
+		s, _ = r.stores.LoadOrStore(root, opened)
 	}
 	name, err := filepath.Rel(root, dir)
 	if err != nil {
@@ -181,5 +185,5 @@ func (r *Runner) record(root, dir string) (*store.Record, error) {
 	if name = filepath.ToSlash(name); strings.Contains("/"+name, "/.") {
 		return nil, store.ErrNotInstalled // no installer makes a hidden folder
 	}
-	return s.Record(name)
+	return s.(*store.Store).Record(name)
 }
