@@ -55,20 +55,12 @@ func (r *Registry) Serve(path string, data []byte) {
 	r.static[path] = data
 }
 
-type indexEntry struct {
-	Name        string `json:"name"`
-	Type        string `json:"type"`
-	Description string `json:"description"`
-	URL         string `json:"url"`
-	Digest      string `json:"digest"`
-}
-
 // AddWellKnown lists a skill in /.well-known/agent-skills/index.json, or
 // replaces it: a lone SKILL.md as it is, more files as a tar.gz. It returns
 // the content's URL path; [Registry.Serve] other bytes there to break the digest.
 func (r *Registry) AddWellKnown(name string, files map[string]string, executable ...string) string {
 	const folder = "/.well-known/agent-skills/"
-	entry, data := indexEntry{Name: name, Type: "skill-md", Description: "Explains " + name, URL: folder + name + "/SKILL.md"}, []byte(files["SKILL.md"])
+	entry, data := hub.WellKnownEntry{Name: name, Type: "skill-md", Description: "Explains " + name, URL: folder + name + "/SKILL.md"}, []byte(files["SKILL.md"])
 	if len(files) > 1 {
 		entry.Type, entry.URL, data = "archive", folder+name+".tar.gz", TarGz(files, executable...)
 	}
@@ -76,7 +68,7 @@ func (r *Registry) AddWellKnown(name string, files map[string]string, executable
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.wellKnown = append(slices.DeleteFunc(r.wellKnown, func(e indexEntry) bool { return e.Name == name }), entry)
+	r.wellKnown = append(slices.DeleteFunc(r.wellKnown, func(e hub.WellKnownEntry) bool { return e.Name == name }), entry)
 	r.static[entry.URL] = data
 	r.static[folder+"index.json"] = must(json.Marshal(map[string]any{
 		"$schema": "https://schemas.agentskills.io/discovery/0.2.0/schema.json", "skills": r.wellKnown,

@@ -30,7 +30,7 @@ type Registry struct {
 	mu        sync.Mutex
 	releases  map[string][]*release // by slug, oldest first
 	static    map[string][]byte     // by URL path
-	wellKnown []indexEntry
+	wellKnown []hub.WellKnownEntry
 	tokens    map[string]string // token to handle
 	private   bool
 	device    []string

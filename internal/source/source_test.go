@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/knack-skills/knack/hub"
 	"github.com/knack-skills/knack/internal/archive"
 	"github.com/knack-skills/knack/internal/hubtest"
 )
@@ -193,14 +194,14 @@ func TestWellKnown(t *testing.T) {
 	_ = refused(t, f, skills[0].Origin, ErrMismatch, "changed")
 	same(t, contents(t, fetch(t, f, must(f.Latest(t.Context(), skills[0].Origin)))[0].FS), two)
 
-	good := indexEntry{Name: "a", Type: "skill-md", URL: "a.md", Digest: "sha256:" + strings.Repeat("0", 64)}
-	for words, spoil := range map[string]func(*indexEntry){
-		"no sha256": func(e *indexEntry) { e.Digest = "" }, "web address": func(e *indexEntry) { e.URL = "file:///a.md" },
-		"unknown": func(e *indexEntry) { e.Type = "oci" }, `"../a"`: func(e *indexEntry) { e.Name = "../a" },
+	good := hub.WellKnownEntry{Name: "a", Type: "skill-md", URL: "a.md", Digest: "sha256:" + strings.Repeat("0", 64)}
+	for words, spoil := range map[string]func(*hub.WellKnownEntry){
+		"no sha256": func(e *hub.WellKnownEntry) { e.Digest = "" }, "web address": func(e *hub.WellKnownEntry) { e.URL = "file:///a.md" },
+		"unknown": func(e *hub.WellKnownEntry) { e.Type = "oci" }, `"../a"`: func(e *hub.WellKnownEntry) { e.Name = "../a" },
 	} {
 		e := good
 		spoil(&e)
-		site.Serve("/x/index.json", must(json.Marshal(map[string]any{"$schema": indexSchema, "skills": []indexEntry{e}})))
+		site.Serve("/x/index.json", must(json.Marshal(map[string]any{"$schema": hub.WellKnownSchema, "skills": []hub.WellKnownEntry{e}})))
 		_ = refused(t, f, must(Parse(site.URL+"/x/index.json")), nil, words)
 	}
 }

@@ -18,17 +18,7 @@ import (
 	"github.com/knack-skills/knack/skill"
 )
 
-const indexSchema = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
-
-type indexEntry struct {
-	Name        string `json:"name"`
-	Type        string `json:"type"`
-	Description string `json:"description"`
-	URL         string `json:"url"`
-	Digest      string `json:"digest"`
-}
-
-func (e indexEntry) sha256() (string, error) {
+func sha256Of(e hub.WellKnownEntry) (string, error) {
 	sum, ok := strings.CutPrefix(strings.ToLower(e.Digest), "sha256:")
 	if !ok || len(sum) != 64 || !isHex(sum) {
 		return "", errors.New("the index gives no sha256 digest for it")
@@ -37,7 +27,7 @@ func (e indexEntry) sha256() (string, error) {
 }
 
 // readIndex returns the entries, or only the one that o names.
-func (f *Fetcher) readIndex(ctx context.Context, o Origin) ([]indexEntry, error) {
+func (f *Fetcher) readIndex(ctx context.Context, o Origin) ([]hub.WellKnownEntry, error) {
 	body, err := f.web().Open(ctx, o.address())
 	if hub.StatusOf(err) == 404 {
 		return nil, fmt.Errorf("no index of skills at %s; if this is a repository, put git: before its URL: %w", o, err)
@@ -53,8 +43,8 @@ func (f *Fetcher) readIndex(ctx context.Context, o Origin) ([]indexEntry, error)
 		return nil, fmt.Errorf("%s: %w", o, hub.ErrTooLarge)
 	}
 	var index struct {
-		Schema string       `json:"$schema"`
-		Skills []indexEntry `json:"skills"`
+		Schema string               `json:"$schema"`
+		Skills []hub.WellKnownEntry `json:"skills"`
 	}
 	if data, err = text.Decode(data); err == nil {
 		err = json.Unmarshal(data, &index)
@@ -62,12 +52,12 @@ func (f *Fetcher) readIndex(ctx context.Context, o Origin) ([]indexEntry, error)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s is not an index of skills: %w", o, err)
-	case index.Schema != indexSchema:
-		return nil, fmt.Errorf("%s has the $schema %.100q, and knack reads %s", o, index.Schema, indexSchema)
+	case index.Schema != hub.WellKnownSchema:
+		return nil, fmt.Errorf("%s has the $schema %.100q, and knack reads %s", o, index.Schema, hub.WellKnownSchema)
 	case o.Slug == "":
 		return index.Skills, nil
 	}
-	i := slices.IndexFunc(index.Skills, func(e indexEntry) bool { return e.Name == o.Slug })
+	i := slices.IndexFunc(index.Skills, func(e hub.WellKnownEntry) bool { return e.Name == o.Slug })
 	if i < 0 {
 		return nil, fmt.Errorf("%s lists no skill named %q", o, o.Slug)
 	}
@@ -77,7 +67,7 @@ func (f *Fetcher) readIndex(ctx context.Context, o Origin) ([]indexEntry, error)
 func (f *Fetcher) latestInIndex(ctx context.Context, o Origin) (Origin, error) {
 	entries, err := f.readIndex(ctx, o)
 	if err == nil && o.Slug != "" {
-		o.SHA256, err = entries[0].sha256()
+		o.SHA256, err = sha256Of(entries[0])
 	}
 	return o, err
 }
@@ -87,8 +77,8 @@ func (f *Fetcher) fetchIndex(ctx context.Context, b *Bundle, o Origin) error {
 	if err != nil {
 		return err
 	}
-	slices.SortStableFunc(entries, func(a, b indexEntry) int { return cmp.Compare(a.Name, b.Name) })
-	for _, e := range slices.CompactFunc(entries, func(a, b indexEntry) bool { return a.Name == b.Name }) {
+	slices.SortStableFunc(entries, func(a, b hub.WellKnownEntry) int { return cmp.Compare(a.Name, b.Name) })
+	for _, e := range slices.CompactFunc(entries, func(a, b hub.WellKnownEntry) bool { return a.Name == b.Name }) {
 		own := new(Bundle) // entries may be read in parallel
 		b.onClose(own.Close)
 		load := sync.OnceValues(func() (fs.FS, error) {
@@ -100,7 +90,7 @@ func (f *Fetcher) fetchIndex(ctx context.Context, b *Bundle, o Origin) error {
 		})
 		s := Skill{Name: e.Name, Description: e.Description, FS: lazyFS(load), Origin: o}
 		s.Origin.Slug = e.Name
-		if s.Origin.SHA256, err = e.sha256(); err != nil || len(entries) == 1 {
+		if s.Origin.SHA256, err = sha256Of(e); err != nil || len(entries) == 1 {
 			_, s.Err = load()
 		}
 		b.Skills = append(b.Skills, s)
@@ -108,8 +98,8 @@ func (f *Fetcher) fetchIndex(ctx context.Context, b *Bundle, o Origin) error {
 	return nil
 }
 
-func (f *Fetcher) fetchEntry(ctx context.Context, b *Bundle, o Origin, e indexEntry) (fs.FS, error) {
-	sum, err := e.sha256()
+func (f *Fetcher) fetchEntry(ctx context.Context, b *Bundle, o Origin, e hub.WellKnownEntry) (fs.FS, error) {
+	sum, err := sha256Of(e)
 	if err = cmp.Or(err, skill.CheckName(e.Name), checkRecorded("its digest", sum, o.SHA256)); err != nil {
 		return nil, err
 	}

@@ -9,20 +9,11 @@ import (
 )
 
 const (
-	indexPath   = "/.well-known/agent-skills/index.json"
-	indexSchema = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
+	indexPath = "/.well-known/agent-skills/index.json"
 
 	maxIndexed     = 1000 // the format has no paging, and clients fetch every entry
 	maxIndexedName = 64
 )
-
-type indexEntry struct {
-	Name        string `json:"name"`
-	Type        string `json:"type"`
-	Description string `json:"description"`
-	URL         string `json:"url"`
-	Digest      string `json:"digest"`
-}
 
 // index lists the skills of the registry, of one owner, or one skill alone.
 func (s *Server) index(req *request) (*reply, error) {
@@ -36,21 +27,21 @@ func (s *Server) index(req *request) (*reply, error) {
 		owners[skill.Slug]++
 	}
 	var doc struct {
-		Schema  string               `json:"$schema"`
-		Skills  hub.List[indexEntry] `json:"skills"`
-		Partial bool                 `json:"partial,omitempty"`
+		Schema  string                       `json:"$schema"`
+		Skills  hub.List[hub.WellKnownEntry] `json:"skills"`
+		Partial bool                         `json:"partial,omitempty"`
 	}
-	doc.Schema, doc.Partial = indexSchema, more
+	doc.Schema, doc.Partial = hub.WellKnownSchema, more
 	for _, skill := range skills {
 		// The format knows no owners, and a guess would install a stranger's skill.
 		if owners[skill.Slug] == 1 && len(skill.Slug) <= maxIndexedName {
-			doc.Skills = append(doc.Skills, indexEntry{
+			doc.Skills = append(doc.Skills, hub.WellKnownEntry{
 				Name: skill.Slug, Type: "archive", Description: cmp.Or(skill.Summary, skill.DisplayName, skill.Slug),
 				URL: downloadURL(req.origin, skill.Ref(), skill.Latest.Version) + "&card=0", Digest: "sha256:" + skill.Latest.ZipSHA256,
 			})
 		}
 	}
-	slices.SortFunc(doc.Skills, func(a, b indexEntry) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(doc.Skills, func(a, b hub.WellKnownEntry) int { return cmp.Compare(a.Name, b.Name) })
 	return answer(doc, nil)
 }
 
