@@ -5,19 +5,13 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
-	"github.com/knack-skills/knack/internal/atomicfile"
-	"github.com/knack-skills/knack/internal/text"
+	"github.com/knack-skills/knack/internal/statefile"
 )
 
 const (
@@ -44,48 +38,28 @@ type stored struct {
 }
 
 func readStored(path string) (s stored, err error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return s, nil
-	}
-	if err == nil {
-		data, err = text.Decode(data)
-	}
-	if err == nil {
-		err = json.Unmarshal(data, &s)
-	}
-	if err != nil {
-		return s, fmt.Errorf("cannot read %s: %w; mend it, or delete it and pair again", path, err)
-	}
-	if s.Version != formatVersion {
-		return s, fmt.Errorf("%s has version %d, and this knack reads version %d; update knack", path, s.Version, formatVersion)
+	if _, err := statefile.Read(path, formatVersion, &s, "mend it, or delete it and pair again"); err != nil {
+		return s, fmt.Errorf("cannot read the pairing record: %w", err)
 	}
 	return s, nil
 }
 
 func writeStored(path string, s stored) error {
 	s.Version = formatVersion
-	data, err := json.MarshalIndent(s, "", "  ")
-	if err != nil {
-		return err
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, append(data, '\n'), 0o600)
+	return statefile.Write(path, s)
 }
 
 // ownSecret returns this node's secret, which it makes on first use.
 func ownSecret(ctx context.Context, data string) (string, error) {
-	if err := os.MkdirAll(data, 0o700); err != nil {
-		return "", err
-	}
 	path := filepath.Join(data, secretFile)
-	lock := flock.New(path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+	unlock, err := statefile.Lock(ctx, path)
+	if err != nil {
 		return "", err
 	}
-	defer lock.Close()
+	defer unlock()
 	s, err := readStored(path)
 	if err == nil && s.Secret == "" {
 		s.Secret = rand.Text()

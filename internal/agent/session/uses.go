@@ -2,12 +2,11 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"time"
 
 	"github.com/knack-skills/knack/config"
-	"github.com/knack-skills/knack/internal/atomicfile"
+	"github.com/knack-skills/knack/internal/statefile"
 )
 
 // Use says how often an agent has used a skill, and when it last did.
@@ -55,9 +54,5 @@ func CountUse(ctx context.Context, paths config.Paths, agent string, skills ...s
 	for _, name := range skills {
 		uses[name] = Use{uses[name].Count + 1, time.Now().UTC().Truncate(time.Second)}
 	}
-	data, err := json.MarshalIndent(usesFile{formatVersion, uses}, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(path, append(data, '\n'), 0o600)
+	return statefile.Write(path, usesFile{formatVersion, uses})
 }
