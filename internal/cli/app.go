@@ -94,3 +94,13 @@ func (a *app) snapshot() (*catalog.Snapshot, error) {
 	}
 	return catalog.Load(cfg, catalog.Options{Agent: a.agent})
 }
+
+// lookup loads the skills of the chosen agent, and finds one of them.
+func (a *app) lookup(name string) (*catalog.Snapshot, *catalog.Entry, error) {
+	snap, err := a.snapshot()
+	if err != nil {
+		return nil, nil, err
+	}
+	e, err := snap.Lookup(name)
+	return snap, e, err
+}

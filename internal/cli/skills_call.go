@@ -39,11 +39,7 @@ func (a *app) skillsCall() *cobra.Command {
 }
 
 func (a *app) runCall(ctx context.Context, name, toolName string, opts callOptions) error {
-	snap, err := a.snapshot()
-	if err != nil {
-		return err
-	}
-	e, err := snap.Lookup(name)
+	snap, e, err := a.lookup(name)
 	if err != nil {
 		return err
 	}

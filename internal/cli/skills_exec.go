@@ -56,13 +56,11 @@ stands for the skill's folder. A time-out exits 124, and a missing program 127.`
 }
 
 func (a *app) runExec(ctx context.Context, name string, c run.Command) error {
-	snap, err := a.snapshot()
+	snap, e, err := a.lookup(name)
 	if err != nil {
 		return err
 	}
-	if c.Skill, err = snap.Lookup(name); err != nil {
-		return err
-	}
+	c.Skill = e
 	for i, arg := range c.Argv {
 		c.Argv[i] = strings.ReplaceAll(arg, "{baseDir}", c.Skill.Dir)
 	}

@@ -54,11 +54,7 @@ are only offered, until you grant them.`,
 }
 
 func (a *app) runGrant(ctx context.Context, name string, opts grantOptions) error {
-	snap, err := a.snapshot()
-	if err != nil {
-		return err
-	}
-	e, err := snap.Lookup(name)
+	snap, e, err := a.lookup(name)
 	if err != nil {
 		return err
 	}

@@ -53,11 +53,7 @@ type setupReport struct {
 }
 
 func (a *app) runSetup(ctx context.Context, name string, opts setupOptions) error {
-	snap, err := a.snapshot()
-	if err != nil {
-		return err
-	}
-	e, err := snap.Lookup(name)
+	snap, e, err := a.lookup(name)
 	if err != nil {
 		return err
 	}
